@@ -1,0 +1,16 @@
+find_package(TBB REQUIRED)
+
+# The core is one shared library, so that a process has one registry. shapes/ and collectors/ add
+# their sources to it.
+gclab_sources(sources . spaces tracing)
+add_library(gclab_core SHARED ${sources})
+add_library(gclab::gclab ALIAS gclab_core)
+set_target_properties(gclab_core PROPERTIES OUTPUT_NAME gclab EXPORT_NAME gclab)
+target_compile_features(gclab_core PUBLIC cxx_std_20)
+target_include_directories(gclab_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(gclab_core
+  PUBLIC Threads::Threads absl::flat_hash_map absl::flat_hash_set absl::strings absl::str_format
+  PRIVATE TBB::tbb)
+target_link_options(gclab_core PRIVATE LINKER:-Bsymbolic-functions)
+
+gclab_add_test(heap_tests library gclab_core)

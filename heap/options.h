@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gclab {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+inline constexpr size_t kGiB = 1024 * kMiB;
+
+// Keys and values as a user wrote them.
+using Settings = std::map<std::string, std::string, std::less<>>;
+
+// One option of a collector, or one parameter of a workload.
+struct OptionSpec {
+  enum class Type : uint8_t { kInteger, kNumber, kBytes, kChoice, kText };
+
+  static OptionSpec Integer(std::string name, int64_t fallback, int64_t least, int64_t most,
+                            std::string help);
+  static OptionSpec Number(std::string name, double fallback, double least, double most,
+                           std::string help);
+  static OptionSpec Bytes(std::string name, size_t fallback, size_t least, size_t most,
+                          std::string help);
+  // The first choice is the default.
+  static OptionSpec Choice(std::string name, std::vector<std::string> choices, std::string help);
+  static OptionSpec Text(std::string name, std::string fallback, std::string help);
+
+  std::string name;
+  Type type = Type::kText;
+  std::string fallback;
+  std::string help;
+  double least = 0;
+  double most = std::numeric_limits<double>::max();
+  std::vector<std::string> choices = {};
+};
+
+// Settings checked against their specs, with defaults filled in and each value in one spelling.
+class Options {
+ public:
+  Options() = default;
+  // Throws UsageError. `owner` is for messages: "collector 'refcount'".
+  Options(std::string_view owner, const std::vector<OptionSpec>& specs, const Settings& settings);
+
+  int64_t Integer(std::string_view name) const;
+  double Number(std::string_view name) const;
+  size_t Bytes(std::string_view name) const;
+  const std::string& Text(std::string_view name) const;
+  const Settings& values() const { return values_; }
+
+ private:
+  Settings values_;
+};
+
+// "generational:nursery=4M,roots=precise", taken apart.
+struct NamedSettings {
+  std::string name;
+  Settings settings;
+};
+NamedSettings ParseNamedSettings(std::string_view text);
+
+// "64M", "64m", "64MB", "64 MiB" and "1.5G" are powers of 1024; a bare number is bytes.
+std::optional<size_t> ParseBytes(std::string_view text);
+
+// "96.1 MiB".
+std::string FormatBytes(size_t bytes);
+
+// "unknown KIND 'name'; did you mean 'x'? Valid choices: x, y".
+std::string UnknownNameMessage(std::string_view kind, std::string_view name,
+                               const std::vector<std::string>& valid);
+
+}  // namespace gclab

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "heap/events.h"
+#include "heap/heap_options.h"
+#include "heap/options.h"
+
+namespace gclab {
+
+struct RunSpec {
+  std::string workload;
+  Settings parameters = {};
+  unsigned threads = 1;
+  uint64_t seed = 1;
+  HeapOptions heap = {};
+};
+
+// One request, by its own thread's clock.
+struct Request {
+  Nanos start;  // In an open loop, the planned start.
+  Nanos end;
+};
+
+enum class Outcome : uint8_t { kOk, kOutOfMemory, kWrong, kCrash, kUnsupported };
+
+struct RunResult {
+  Outcome outcome = Outcome::kOk;
+  std::string message;  // The cause of any other outcome.
+  uint64_t checksum = 0;
+  bool checksum_checked = false;  // Against the workload's own answer.
+  Nanos start = 0;                // The timed region, as Now() readings.
+  Nanos end = 0;
+  Nanos cpu = 0;  // Of the whole process, in the timed region.
+  unsigned gc_threads = 0;
+  std::vector<std::vector<Request>> requests;  // For each thread, in order.
+  bool open_loop = false;
+  std::map<std::string, double> facts;
+  EventLog events;  // Only what began in the timed region.
+};
+
+// Runs a workload in this process, on a heap and threads of its own. Throws UsageError for a bad
+// name, option or file, or a heap that cannot fit in memory; every other failure is an outcome.
+RunResult RunWorkload(const RunSpec& spec);
+
+// What a workload is like, whichever collector runs it.
+struct Calibration {
+  size_t peak_live_bytes = 0;
+  uint64_t checksum = 0;
+  uint64_t allocated_bytes = 0;
+  uint64_t allocated_objects = 0;
+  uint64_t stores = 0;
+};
+
+// An untimed run with exact roots, which ignores `spec.heap`. Throws if it fails.
+Calibration Calibrate(const RunSpec& spec);
+
+}  // namespace gclab
