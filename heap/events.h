@@ -51,19 +51,23 @@ struct ThreadLog {
   std::string name;
   Nanos attached = 0;
   Nanos detached = 0;
-  // Work done for the collector outside any pause, or waiting for it. In order, and never
-  // overlapping each other or a pause.
+  // Work done for the collector outside any pause, or waiting for it. In order of their ends.
+  // A wait may span a pause.
   std::deque<Span> stalls;
   uint64_t short_stalls = 0;  // Too short to time, so only counted.
   uint64_t allocated_objects = 0;
   uint64_t allocated_bytes = 0;
+  uint64_t slow_stores = 0;  // Every store, in a heap that is calibrating.
+  uint64_t collections = 0;  // That this thread made alone, as stalls.
+  Nanos collector_cpu = 0;
+  bool overflowed = false;
 };
 
 struct EventLog {
   std::deque<Pause> pauses;
   std::vector<ThreadLog> threads;      // Those that have detached.
   std::deque<Span> concurrent_phases;  // On the collector's own threads.
-  std::deque<HeapSample> samples;      // In order of time.
+  std::deque<HeapSample> samples;      // Not quite in order of time.
   // Whatever the collector publishes: "minor_collections", "promoted_bytes".
   std::map<std::string, uint64_t> counters;
   uint64_t collections = 0;

@@ -20,6 +20,8 @@ struct HeapOptions {
   bool verify = false;
   // Collects at every Nth allocation of each thread. 0 is off.
   uint64_t stress = 0;
+  // Counts every store, and collects whenever the heap passes its peak, to measure the live bytes.
+  bool calibrate = false;
   // Faults in a fixed budget's pages up front, so that a timed run does not.
   bool touch_pages = false;
   // Turned off only to measure what the log costs.

@@ -1,0 +1,45 @@
+#include "heap/collector.h"
+
+#include "heap/verifier.h"
+
+namespace gclab {
+
+void Collector::Collect(Thread& thread, const CollectionRequest& request) {
+  const uint64_t seen = full_collections_;
+  const auto collect = [&](StoppedWorld& world) {
+    size_t live_bytes = 0;
+    RetireAndVerify(world, [&] {
+      world.GatherSpecials();
+      live_bytes = CollectStopped(world, request);
+    });
+    heap_.budget().Collected(request, live_bytes, world.allocated_bytes());
+    OnResized();
+    heap_.events().CountCollection();
+    ++full_collections_;
+  };
+  // Threads tend to run out together, and one collection serves them all.
+  heap_.StopTheWorld(&thread, "full", request.cause, collect,
+                     [&] { return request.thorough || full_collections_ == seen; });
+}
+
+SpecialList Collector::ListSpecials() {
+  SpecialList all = heap_.specials().TakeAll();
+  SpecialList kept = all;
+  heap_.specials().Adopt(kept);
+  return all;
+}
+
+void Collector::RetireAndVerify(StoppedWorld& world, absl::FunctionRef<void()> collect) {
+  for (Thread* thread : world.threads()) Retire(*thread);
+  if (!heap_.options().verify) {
+    collect();
+    return;
+  }
+  world.BeginPhase("verify");
+  const Verifier verifier(heap_, world);
+  collect();
+  world.BeginPhase("verify");
+  verifier.CheckUnchanged();
+}
+
+}  // namespace gclab

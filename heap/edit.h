@@ -1,0 +1,69 @@
+#pragma once
+
+#include "heap/local.h"
+#include "heap/thread.h"
+#include "shapes/field.h"
+#include "shapes/trace.h"
+
+namespace gclab {
+
+// The scope in which a custom-scanned object changes. It must be told of each reference that is
+// added or removed, and nothing inside it may allocate in the heap, poll or block.
+//
+//   Edit edit(m, queue);
+//   queue->items.push_back(edit.Add(item));
+class Edit {
+ public:
+  template <Reference R>
+  Edit(Thread& thread, const R& holder)
+      : thread_(thread), holder_(Raw(holder)), outer_(thread.edit_) {
+    if (thread.NeedsBarrier(holder_)) [[unlikely]] BeginSlowly();
+    thread.edit_ = this;
+  }
+  Edit(const Edit&) = delete;
+  Edit& operator=(const Edit&) = delete;
+  ~Edit() {
+    thread_.edit_ = outer_;
+    if (claimed_) holder_->Clear(header::kClaimed);
+  }
+
+  template <Reference R>
+  Edge<TargetOf<R>> Add(const R& reference) {
+    Object* target = Raw(reference);
+    thread_.NoteWrite(holder_, nullptr, nullptr, target);
+    thread_.Retain<RootStyle::kAny>(target);
+    return Edge<TargetOf<R>>(target);
+  }
+
+  // For a reference that the scanner reports by value. Its target never moves again.
+  template <Reference R>
+  Key<TargetOf<R>> AddBare(const R& reference) {
+    auto* target = Add(reference).get();
+    if (target != nullptr) target->Set(header::kPinned);
+    return Key(target);
+  }
+
+  // A counting collector may free the target at once, so hold it first if it is still wanted.
+  template <Reference R>
+  void Remove(const R& reference) {
+    Object* target = Raw(reference);
+    thread_.NoteWrite(holder_, nullptr, target, nullptr);
+    thread_.Release<RootStyle::kAny>(target);
+  }
+
+ private:
+  void BeginSlowly();
+
+  Thread& thread_;
+  Object* holder_;
+  Edit* outer_;
+  bool claimed_ = false;
+};
+
+// Takes an object's claim bit, which a concurrent marker and an edit guard exclude each other with.
+// Neither waits for anything while it has the claim.
+inline bool TryClaim(Object* object) {
+  return !object->Has(header::kClaimed) && !object->Set(header::kClaimed);
+}
+
+}  // namespace gclab

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "shapes/object.h"
+
+namespace gclab {
+
+// An object whose death matters: it has a finaliser or a destructor, or it is an ephemeron.
+// Such objects never move.
+struct Special {
+  Object* object;
+  uint32_t owner;  // The thread that made it.
+};
+
+using SpecialList = std::vector<Special>;
+
+// The special objects that threads have handed over. Handing over a long list takes constant time,
+// so that it can happen in a short pause.
+class SpecialRegistry {
+ public:
+  // Leaves `list` empty.
+  void Adopt(SpecialList& list) {
+    constexpr size_t kShort = 256;
+    if (list.empty()) return;
+    const std::lock_guard lock(mutex_);
+    if (list.size() < kShort && !lists_.empty() && lists_.back().size() < kShort) {
+      lists_.back().insert(lists_.back().end(), list.begin(), list.end());
+      list.clear();
+    } else {
+      lists_.push_back(std::exchange(list, {}));
+    }
+  }
+
+  std::vector<SpecialList> TakeLists() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(lists_, {});
+  }
+
+  static SpecialList Join(const std::vector<SpecialList>& lists) {
+    SpecialList all;
+    for (const SpecialList& list : lists) all.insert(all.end(), list.begin(), list.end());
+    return all;
+  }
+
+  SpecialList TakeAll() { return Join(TakeLists()); }
+
+ private:
+  std::mutex mutex_;
+  std::vector<SpecialList> lists_;
+};
+
+}  // namespace gclab

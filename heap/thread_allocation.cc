@@ -1,0 +1,112 @@
+// The slow paths of allocation.
+
+#include <cstring>
+#include <string>
+
+#include "absl/cleanup/cleanup.h"
+#include "heap/collector.h"
+#include "heap/edit.h"
+#include "heap/heap.h"
+#include "heap/thread.h"
+#include "shapes/errors.h"
+#include "shapes/shape_of.h"
+#include "shapes/slots.h"
+
+namespace gclab {
+
+void* Thread::AllocateSlowly(size_t size, Mobility mobility, Layout::Contents contents) {
+  if (record_.requests() != 0) {
+    PollSlowly();
+  } else {
+    CheckMayPoll();
+  }
+  if (until_stress_ != 0 && --until_stress_ == 0) {
+    until_stress_ = heap_.options().stress;
+    collector_.Stress(*this);
+  }
+  void* memory = buffers_[mobility].TryAllocate(size);
+  const auto attempt = [&] {
+    memory = collector_.Allocate(*this, {size, mobility, contents});
+    return memory != nullptr;
+  };
+  if (memory == nullptr) {
+    heap_.budget().CheckPossible(size);
+    if (!attempt()) {
+      CollectUntil(size, [&] {
+        memory = buffers_[mobility].TryAllocate(size);
+        return memory != nullptr || attempt();
+      });
+    }
+  }
+  Arm();
+  ++allocated_objects_;
+  if (!buffers_[mobility].used().Contains(AddressOf(memory))) allocated_bytes_ += size;
+  return memory;
+}
+
+void Thread::CollectUntil(size_t wanted_bytes, absl::FunctionRef<bool()> attempt) {
+  Budget& budget = heap_.budget();
+  // Other threads may take what a collection frees, so only a lack of progress ends this.
+  for (bool first = true;; first = false) {
+    collector_.Collect(*this, {.cause = "allocation",
+                               .thorough = !first || budget.struggling(),
+                               .shortage = true,
+                               .wanted_bytes = wanted_bytes});
+    const bool hopeless = budget.starved() || !heap_.capabilities().collects;
+    if (!hopeless && attempt()) return;
+    if (hopeless) budget.GiveUp(wanted_bytes);
+    RunFinalisers();
+    heap_.finalisers().AwaitOthers(*this);
+    heap_.ThrowIfAborted();
+  }
+}
+
+BumpBuffer Thread::RetireBuffer(Mobility mobility) {
+  allocated_bytes_ += buffers_[mobility].used().size();
+  return std::exchange(buffers_[mobility], {});
+}
+
+uint64_t Thread::allocated_bytes() const {
+  return allocated_bytes_ + buffers_[kMovable].used().size() + buffers_[kImmobile].used().size();
+}
+
+void Thread::RegisterSpecial(Object* object) {
+  if (!object->Set(header::kSpecial)) collector_.OnSpecial(*this, object);
+}
+
+void Thread::ConstructPinned(void* memory, uint64_t word, size_t size,
+                             absl::FunctionRef<void()> construct) {
+  std::memset(memory, 0, size);
+  auto* object = new (memory) Object(Birth{word});
+  PinRecord pin = {object, pins_, PinRecord::kUnfinished};
+  pins_ = &pin;
+  const absl::Cleanup unpin = [&] { pins_ = pin.outer; };
+  try {
+    construct();
+  } catch (...) {
+    for (const uint32_t offset : ShapeOf(object).references) {
+      Write<RootStyle::kAny>(object, WordsOf(object) + offset / kGranule, nullptr);
+    }
+    Abandon(object, size);
+    throw;
+  }
+}
+
+void Thread::Abandon(Object* object, size_t size) noexcept {
+  const size_t payload = size - sizeof(VarrayBase);
+  const uint64_t word = object->header();
+  // Bytes of the same size, so that the heap can still be walked.
+  VarrayBase filler(Birth{0}, 0, payload);
+  std::memcpy(WordsOf(object) + 1, WordsOf(&filler) + 1, kGranule);
+  object->AddToHeader((kHeaderOf<Varray<std::byte>> & header::kShapeMask) -
+                      (word & header::kShapeMask));
+  Release<RootStyle::kAny>(object);
+}
+
+void Thread::ThrowBadCounts(size_t used, size_t capacity) {
+  if (used > capacity) throw MisuseError("a varray cannot use more elements than its capacity");
+  throw OutOfMemory("a varray of " + std::to_string(capacity) + " elements is past the limit of " +
+                    std::to_string(VarrayBase::kMaxCapacity));
+}
+
+}  // namespace gclab
