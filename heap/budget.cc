@@ -59,10 +59,11 @@ void Budget::Collected(const CollectionRequest& request, size_t live_bytes,
   const size_t live = live_bytes + owned_;
   if (!fixed_) limit_ = std::min(ceiling_, NextLimit(live, request.wanted_bytes));
   if (request.shortage) {
-    const size_t useful = limit_ / kUsefulFraction;
+    // A heap that can still grow is stuck only if nothing at all can be allocated.
+    const size_t useful = limit_ < ceiling_ ? 1 : limit_ / kUsefulFraction;
     const uint64_t allocated = allocated_bytes + ever_owned_;
     const bool progress = allocated - allocated_at_shortage_ >= useful || live + useful <= live_;
-    fruitless_ = progress || limit_ < ceiling_ ? 0 : fruitless_ + 1;
+    fruitless_ = progress ? 0 : fruitless_ + 1;
     allocated_at_shortage_ = allocated;
   }
   live_ = live;

@@ -25,6 +25,7 @@ class Budget {
   Budget(const HeapOptions& options, bool collects);
 
   bool TryCharge(size_t bytes);
+  void Charge(size_t bytes) { used_ += bytes; }
   void Refund(size_t bytes) { used_ -= bytes; }
   // Owned memory is asked for where no collection can run, so it may overdraw until the next poll.
   void ChargeOwned(size_t bytes);

@@ -5,7 +5,8 @@
 namespace gclab {
 
 void Collector::Collect(Thread& thread, const CollectionRequest& request) {
-  const uint64_t seen = full_collections_;
+  const auto& sufficient = request.thorough ? thorough_collections_ : full_collections_;
+  const uint64_t seen = sufficient;
   const auto collect = [&](StoppedWorld& world) {
     size_t live_bytes = 0;
     RetireAndVerify(world, [&] {
@@ -16,10 +17,11 @@ void Collector::Collect(Thread& thread, const CollectionRequest& request) {
     OnResized();
     heap_.events().CountCollection();
     ++full_collections_;
+    if (request.thorough) ++thorough_collections_;
   };
   // Threads tend to run out together, and one collection serves them all.
   heap_.StopTheWorld(&thread, "full", request.cause, collect,
-                     [&] { return request.thorough || full_collections_ == seen; });
+                     [&] { return !request.shortage || sufficient == seen; });
 }
 
 SpecialList Collector::ListSpecials() {

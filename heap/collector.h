@@ -54,6 +54,8 @@ class Collector {
   virtual void Collect(Thread& thread, const CollectionRequest& request);
   // What --stress does at every Nth allocation.
   virtual void Stress(Thread& thread) { Collect(thread, {.cause = "stress", .thorough = true}); }
+  // Once the collector is whole, before any thread attaches.
+  virtual void OnCreated() {}
   // After a full collection has set the budget's limit.
   virtual void OnResized() {}
   // Returns once no collection is under way beside the mutators.
@@ -100,6 +102,7 @@ class Collector {
   Heap& heap_;
   uint64_t barrier_bits_ = 0;
   std::atomic<uint64_t> full_collections_ = 0;
+  std::atomic<uint64_t> thorough_collections_ = 0;
 };
 
 // const bool kRegistered = RegisterCollector<Semispace>({.name = "semispace", ...});

@@ -1,8 +1,8 @@
 #include "heap/edit.h"
 
+#include "heap/claim.h"
 #include "heap/collector.h"
 #include "heap/futex.h"
-#include "heap/spin_lock.h"
 #include "heap/stall.h"
 
 namespace gclab {
@@ -17,7 +17,7 @@ void Edit::BeginSlowly() {
   claimed_ = true;
   if (SpinUntil([&] { return TryClaim(holder_); }, 5 * kMicrosecond)) return;
   const Stall stall(thread_, "wait for marker", Stall::kWaiting);
-  for (int turn = 0; !TryClaim(holder_);) SpinLock::Backoff(turn);
+  Claim(holder_);
 }
 
 }  // namespace gclab

@@ -60,10 +60,4 @@ class Edit {
   bool claimed_ = false;
 };
 
-// Takes an object's claim bit, which a concurrent marker and an edit guard exclude each other with.
-// Neither waits for anything while it has the claim.
-inline bool TryClaim(Object* object) {
-  return !object->Has(header::kClaimed) && !object->Set(header::kClaimed);
-}
-
 }  // namespace gclab

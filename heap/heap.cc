@@ -54,29 +54,23 @@ Heap::Heap(HeapOptions options)
       finalisers_(*this),
       owned_memory_(*this),
       self_(this, [](Heap* /*heap*/) {}),
-      collector_(choice_.info->make(*this, choice_.options)) {}
+      collector_(choice_.info->make(*this, choice_.options)) {
+  collector_->OnCreated();
+}
 
 Heap::~Heap() {
   if (safepoints_.attached() != 0) Fatal("a heap was destroyed while a thread was attached to it");
-  // An unsound heap cannot be walked. Any other failure was the program's, and is over.
+  // Any other failure was the program's, and is over.
+  if (sound_) aborted_ = false;
   try {
-    if (abort_cause_) std::rethrow_exception(abort_cause_);
-  } catch (const HeapCorrupt&) {
-    collector_->Shutdown();
-    return;
-  } catch (...) {
-    aborted_ = false;
-  }
-  try {
-    Attach("teardown", [&](Mutator& mutator) { FinaliseEverything(mutator); });
+    if (sound_) Attach("teardown", [&](Mutator& mutator) { FinaliseEverything(mutator); });
   } catch (const std::exception& error) {
     std::cerr << "gclab: while destroying a heap: " << error.what() << '\n';
   }
   collector_->Shutdown();
   self_.reset();
-  for (const Special& special : collector_->ListSpecials()) {
-    if (const auto destroy = ShapeOf(special.object).destroy) destroy(special.object);
-  }
+  if (!sound_) return;
+  for (const Special& special : collector_->ListSpecials()) Destroy(special.object);
 }
 
 void Heap::FinaliseEverything(Mutator& mutator) {
@@ -178,7 +172,7 @@ void Heap::StopTheWorld(Thread* self, const char* name, const char* cause,
     if (self != nullptr) self->Arm();
   };
   safepoints_.TakeTurn(self != nullptr ? &self->record_ : nullptr, [&] {
-    ThrowIfAborted();
+    if (!sound_) ThrowIfAborted();
     if (!needed()) return;
     std::vector<SafepointRecord*> others;
     std::vector<Thread*> threads;
@@ -197,8 +191,7 @@ void Heap::StopTheWorld(Thread* self, const char* name, const char* cause,
         StoppedWorld world(*this, std::move(threads), pause);
         work(world);
       } catch (...) {
-        // Half a collection leaves nothing that a mutator could use.
-        Abort(std::make_exception_ptr(HeapCorrupt(Describe(std::current_exception()))));
+        AbortUnsound(std::current_exception());
         throw;
       }
       pause.used_after = budget_.used();
@@ -240,6 +233,20 @@ void Heap::Abort(std::exception_ptr cause) {
     aborted_ = true;
   }
   safepoints_.Signal(Safepoints::kEveryThread, SafepointRecord::kAbort);
+}
+
+void Heap::AbortUnsound(std::exception_ptr cause) {
+  Abort(std::move(cause));
+  sound_ = false;
+}
+
+void Heap::SampleOccupancy(size_t free_bytes) {
+  if (!options_.log_events) return;
+  const Nanos now = Now();
+  if (now < next_sample_) return;
+  next_sample_ = now + kMillisecond;
+  const size_t used = budget_.used();
+  events_.Sample({now, used - std::min(used, free_bytes), budget_.limit()});
 }
 
 std::exception_ptr Heap::abort_cause() const {

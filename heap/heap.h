@@ -44,6 +44,9 @@ class Heap {
   void Abort(std::exception_ptr cause);
   std::exception_ptr abort_cause() const;
   void ThrowIfAborted() const;
+  // The same after half a collection, which leaves nothing that could be used or even walked.
+  void AbortUnsound(std::exception_ptr cause);
+  bool sound() const { return sound_; }
 
   const HeapOptions& options() const { return options_; }
   const Capabilities& capabilities() const { return choice_.info->capabilities; }
@@ -63,6 +66,9 @@ class Heap {
                     absl::FunctionRef<bool()> needed = Always);
   // Runs `work` on each other thread in turn, with only that thread stopped, as a stall of its own.
   void Handshake(Thread* self, const char* name, absl::FunctionRef<void(Thread&)> work);
+
+  // Logs the bytes in use, less `free_bytes` inside blocks, if the last sample is not too recent.
+  void SampleOccupancy(size_t free_bytes);
 
   Collector& collector() { return *collector_; }
   Workers& workers() { return workers_; }
@@ -105,6 +111,8 @@ class Heap {
   mutable std::mutex abort_mutex_;
   std::exception_ptr abort_cause_;
   std::atomic<bool> aborted_ = false;
+  std::atomic<bool> sound_ = true;
+  std::atomic<Nanos> next_sample_ = 0;
   // Owns nothing: it lets a Root see that its heap has gone.
   std::shared_ptr<Heap> self_;
   RootTable root_table_;

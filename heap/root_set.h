@@ -9,6 +9,13 @@ namespace gclab {
 
 // What keeps objects alive from outside the heap.
 struct RootSet {
+  void Clear() {
+    words.clear();
+    slots.clear();
+    pinned.clear();
+    unfinished.clear();
+  }
+
   // From stacks and registers. Each pins whatever it points into, if anything.
   std::vector<uintptr_t> words;
   // Handles, which may hold null, and which a moving collector updates.

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "shapes/object.h"
+#include "shapes/shape.h"
 
 namespace gclab {
 
@@ -16,6 +16,12 @@ struct Special {
   Object* object;
   uint32_t owner;  // The thread that made it.
 };
+
+// Runs a dead object's destructor, if it has one, and leaves nothing that could be scanned.
+inline void Destroy(Object* object) {
+  if (const auto destroy = ShapeOf(object).destroy) destroy(object);
+  object->set_header(0);
+}
 
 using SpecialList = std::vector<Special>;
 

@@ -58,6 +58,7 @@ void Thread::CollectUntil(size_t wanted_bytes, absl::FunctionRef<bool()> attempt
     RunFinalisers();
     heap_.finalisers().AwaitOthers(*this);
     heap_.ThrowIfAborted();
+    if (attempt()) return;
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <span>
 
 #include "shapes/ephemeron.h"
@@ -63,6 +65,22 @@ void ForEachSlotEvenWeak(Object* object, const Layout& layout, Visit&& visit) {
     visit(&static_cast<Ephemeron*>(object)->key);
     visit(&static_cast<Ephemeron*>(object)->value);
   }
+}
+
+// Copies an object to a place that is apart from it, or lower.
+[[gnu::always_inline]] inline void CopyDown(Object* to, const Object* from, size_t size) {
+  constexpr size_t kPiece = kMinObjectBytes;
+  auto* target = reinterpret_cast<std::byte*>(to);
+  const auto* source = reinterpret_cast<const std::byte*>(from);
+  if (size > 2 * kPiece) {
+    std::memmove(target, source, size);
+    return;
+  }
+  // Most objects are this small, and two overlapping pieces cost less than the call.
+  std::array<std::byte, kPiece> last;
+  std::memcpy(last.data(), source + size - kPiece, kPiece);
+  std::memmove(target, source, kPiece);
+  std::memcpy(target + size - kPiece, last.data(), kPiece);
 }
 
 // Calls `visit(Object*, size)` on objects that lie end to end. It may overwrite the one it is given.

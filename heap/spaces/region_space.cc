@@ -1,0 +1,160 @@
+#include "heap/spaces/region_space.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/container/inlined_vector.h"
+#include "heap/sanitizers.h"
+
+namespace gclab {
+namespace {
+
+constexpr size_t kSweepBatchBytes = 32 * kBlockBytes;
+// Holes smaller than this are used if they fit, but are not counted on.
+constexpr size_t kDependableHole = 64;
+
+}  // namespace
+
+Range HoleCursor::Next(const LiveMap& live, size_t size) {
+  while (!rest_.empty()) {
+    const Range hole = live.NextRun<false>(rest_);
+    rest_.begin = hole.end;
+    if (hole.size() >= size) {
+      Unpoison(hole.begin, hole.size());
+      return hole;
+    }
+    largest_skipped_ = std::max(largest_skipped_, hole.size());
+  }
+  return {};
+}
+
+Range RegionSpace::TakeHole(HoleCursor& cursor, Mobility mobility, size_t size) {
+  while (true) {
+    if (const Range hole = cursor.Next(live_, size); !hole.empty()) return hole;
+    PutBack(cursor, mobility);
+    uintptr_t block = TakeUsedBlock(mobility, size);
+    if (block == 0) block = TakeFreshBlock(mobility);
+    if (block != 0) {
+      cursor = HoleCursor(block);
+    } else if (!SweepSome()) {
+      return {};
+    }
+  }
+}
+
+void RegionSpace::PutBack(HoleCursor& cursor, Mobility mobility) {
+  const size_t largest = cursor.largest_left();
+  if (largest >= kMinObjectBytes) {
+    const Range block = BlockOf(cursor.block());
+    const size_t free_bytes =
+        largest < kDependableHole ? 0 : kBlockBytes - live_.Survey(block).live_bytes;
+    const std::lock_guard lock(lock_);
+    File({block.begin, free_bytes}, mobility, largest);
+  }
+  cursor = {};
+}
+
+void RegionSpace::PutBack(uintptr_t block, Mobility mobility, size_t free_bytes) {
+  if (free_bytes < kMinObjectBytes) return;
+  const std::lock_guard lock(lock_);
+  File({block, free_bytes}, mobility, free_bytes);
+}
+
+void RegionSpace::PoisonHoles(uintptr_t block) const {
+  HoleCursor cursor(block);
+  for (Range hole; !(hole = cursor.Next(live_, 1)).empty();) Poison(hole.begin, hole.size());
+}
+
+void RegionSpace::File(Filed filed, Mobility mobility, size_t largest_hole) {
+  by_largest_hole_[mobility][std::min(largest_hole, kMaxSmallBytes)].push_back(filed);
+  filed_bytes_ += filed.free_bytes;
+}
+
+uintptr_t RegionSpace::TakeFreshBlock(Mobility mobility) {
+  const uintptr_t block = arena_.AcquireBlock();
+  if (block != 0) TagOf(block) = Tag{mobility == kMovable ? kHoldsMovable : kHoldsImmobile, sweep_};
+  return block;
+}
+
+uintptr_t RegionSpace::TakeUsedBlock(Mobility mobility, size_t size) {
+  const std::lock_guard lock(lock_);
+  auto& bins = by_largest_hole_[mobility];
+  const auto bin = bins.lower_bound(size);
+  if (bin == bins.end()) return 0;
+  const Filed filed = bin->second.back();
+  bin->second.pop_back();
+  if (bin->second.empty()) bins.erase(bin);
+  filed_bytes_ -= filed.free_bytes;
+  return filed.block;
+}
+
+void RegionSpace::ReleaseBlock(uintptr_t block) {
+  TagOf(block) = Tag{kUnused, 0};
+  arena_.Release(BlockOf(block));
+}
+
+void RegionSpace::BeginSweep() {
+  by_largest_hole_ = {};
+  filed_bytes_ = 0;
+  totals_ = {};
+  ++sweep_;
+  sweep_next_ = arena_.extent().begin;
+  sweep_end_ = arena_.extent().end;
+}
+
+bool RegionSpace::SweepSome() {
+  if (sweep_next_ >= sweep_end_) return false;
+  ++sweepers_;
+  const absl::Cleanup done = [&] { --sweepers_; };
+  const uintptr_t first = sweep_next_.fetch_add(kSweepBatchBytes);
+  absl::InlinedVector<std::pair<Filed, Mobility>, kSweepBatchBytes / kBlockBytes> partial;
+  Totals found;
+  for (uintptr_t block = first; block < std::min(first + kSweepBatchBytes, sweep_end_);
+       block += kBlockBytes) {
+    const Tag tag = TagOf(block);
+    if (tag.use == kUnused || tag.sweep == sweep_) continue;
+    const LiveMap::Occupancy occupancy = live_.Survey(BlockOf(block));
+    if (occupancy.live_bytes == 0) {
+      ReleaseBlock(block);
+      continue;
+    }
+    TagOf(block) = Tag{tag.use, sweep_};
+    if (kAddressSanitizer) PoisonHoles(block);
+    const size_t free_bytes = kBlockBytes - occupancy.live_bytes;
+    found.live_bytes += occupancy.live_bytes;
+    found.hole_bytes += free_bytes;
+    found.holes += occupancy.holes;
+    if (free_bytes >= kMinObjectBytes) {
+      partial.push_back({{block, free_bytes}, tag.use == kHoldsMovable ? kMovable : kImmobile});
+    }
+  }
+  const std::lock_guard lock(lock_);
+  // The free bytes bound the largest hole. Few bins keep the filing cheap.
+  for (const auto& [filed, mobility] : partial) {
+    File(filed, mobility, std::bit_ceil(filed.free_bytes));
+  }
+  totals_.live_bytes += found.live_bytes;
+  totals_.hole_bytes += found.hole_bytes;
+  totals_.holes += found.holes;
+  return true;
+}
+
+RegionSpace::Totals RegionSpace::FinishSweep() {
+  while (SweepSome()) {
+  }
+  for (int turn = 0; sweepers_ != 0;) SpinLock::Backoff(turn);
+  const std::lock_guard lock(lock_);
+  return totals_;
+}
+
+std::vector<uintptr_t> RegionSpace::MovableBlocks() const {
+  std::vector<uintptr_t> blocks;
+  const Range extent = arena_.extent();
+  for (uintptr_t block = extent.begin; block < extent.end; block += kBlockBytes) {
+    if (TagOf(block).load().use == kHoldsMovable) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+}  // namespace gclab
