@@ -17,6 +17,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -fno-semantic-interposition)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # g++ 12 raises these falsely, on nested aggregates and on inlined library code.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+endif()
 if(GCLAB_WERROR)
   add_compile_options(-Werror)
 endif()

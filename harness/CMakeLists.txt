@@ -1,27 +1,40 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(Toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
-# What a subcommand needs to register itself.
-add_library(gclab_command STATIC command.cc plugins.cc)
-set_target_properties(gclab_command PROPERTIES UNITY_BUILD ON)
-target_compile_options(gclab_command PRIVATE -O1)
-target_link_libraries(gclab_command PUBLIC gclab_workloads PRIVATE ${CMAKE_DL_LIBS})
+add_subdirectory(metrics)
+add_subdirectory(statistics)
+
+# The commit is recorded in each result, so a new one must configure again.
+execute_process(COMMAND git describe --always --dirty --abbrev=12
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE commit
+  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+endif()
+set_source_files_properties(version.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS "GCLAB_VERSION=\"${PROJECT_VERSION}\";GCLAB_COMMIT=\"${commit}\"")
+
+gclab_sources(sources running results sweep report)
+add_library(gclab_harness STATIC command.cc files.cc plugins.cc version.cc ${sources})
+set_target_properties(gclab_harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+target_compile_options(gclab_harness PRIVATE -O1)
+target_link_libraries(gclab_harness
+  PUBLIC gclab_workloads gclab_metrics gclab_statistics nlohmann_json::nlohmann_json absl::time
+  PRIVATE PkgConfig::Toml ${CMAKE_DL_LIBS})
 
 gclab_sources(commands commands)
 add_executable(gclab main.cc ${commands})
 set_target_properties(gclab PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 # Nothing here is timed, and optimising CLI11 would double this target's build time.
-target_compile_options(gclab PRIVATE -O0)
-target_compile_definitions(gclab PRIVATE GCLAB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gclab PRIVATE gclab_command CLI11::CLI11 nlohmann_json::nlohmann_json)
-# A library of workloads only registers itself, so nothing names its symbols.
-target_link_options(gclab PRIVATE LINKER:--no-as-needed)
+target_compile_options(gclab PRIVATE -O1)
+target_link_libraries(gclab PRIVATE gclab_harness CLI11::CLI11)
 
-# Each folder with a CMakeLists.txt builds a library, and links it to `gclab` if a command needs it.
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(folder IN LISTS folders)
-  cmake_path(GET folder PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+gclab_add_test(harness_tests harness gclab_harness)
+if(TARGET harness_tests)
+  add_dependencies(harness_tests gclab)
+  target_compile_definitions(harness_tests PRIVATE
+    GCLAB_COMMAND="$<TARGET_FILE:gclab>" GCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endif()

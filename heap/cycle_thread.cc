@@ -30,6 +30,7 @@ uint64_t CycleThread::Request(const CollectionRequest& request) {
 
 void CycleThread::Await(Thread& thread, uint64_t cycle, Nanos limit) {
   thread.SafeRegion([&] {
+    if (limit == 0) return;
     std::unique_lock lock(mutex_);
     ended_.wait_for(lock, std::chrono::nanoseconds(limit), [&] { return Finished(cycle); });
   });

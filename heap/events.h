@@ -52,7 +52,7 @@ struct ThreadLog {
   Nanos attached = 0;
   Nanos detached = 0;
   // Work done for the collector outside any pause, or waiting for it. In order of their ends.
-  // A wait may span a pause.
+  // A wait may span pauses and other stalls.
   std::deque<Span> stalls;
   uint64_t short_stalls = 0;  // Too short to time, so only counted.
   uint64_t allocated_objects = 0;

@@ -77,7 +77,8 @@ class BasicMutator : public Base {
   }
 
   // A zeroed object of a shape made at run time. `elements` is for a varray.
-  Local<Object, kStyle> NewShaped(ShapeId shape, size_t elements = 0) {
+  template <class T = Object>
+  Local<T, kStyle> NewShaped(ShapeId shape, size_t elements = 0) {
     const Layout& layout = layout_table[shape];
     const size_t size = Thread::VarrayBytes(layout, elements, elements);
     void* memory = this->Allocate(size, MobilityOf(layout), layout.contents);
@@ -128,6 +129,12 @@ class BasicMutator : public Base {
   template <class T = Object, Reference R>
   Local<T, kStyle> ValueOf(const R& ephemeron) {
     return {*this, this->ReadWeak(Raw(ephemeron), &Ephemeron::value)};
+  }
+
+  // True once the key is known to have died. Unlike a read, this never keeps the key alive.
+  template <Reference R>
+  bool Expired(const R& ephemeron) const {
+    return ReadSlot(&Raw(ephemeron)->key) == nullptr;
   }
 
   // Makes a pointer, Field, Edge or Root good across polls.

@@ -120,6 +120,9 @@ Options::Options(std::string_view owner, const std::vector<OptionSpec>& specs,
     values_[spec.name] =
         given == settings.end() ? spec.fallback : Canonical(owner, spec, given->second);
     names.push_back(spec.name);
+    if (values_[spec.name] == spec.fallback) continue;
+    changed_[spec.name] =
+        spec.type == OptionSpec::Type::kBytes ? SpellBytes(Bytes(spec.name)) : values_[spec.name];
   }
   for (const auto& [key, value] : settings) {
     if (!values_.contains(key)) {
@@ -192,6 +195,13 @@ std::string FormatBytes(size_t bytes) {
   size_t unit = 0;
   for (; value >= kKiB && unit + 1 < kUnits.size(); ++unit) value /= kKiB;
   return absl::StrFormat("%.1f %s", value, kUnits.at(unit));
+}
+
+std::string SpellBytes(size_t bytes) {
+  for (const auto& [unit, letter] : {std::pair(kGiB, "G"), {kMiB, "M"}, {kKiB, "K"}}) {
+    if (bytes != 0 && bytes % unit == 0) return absl::StrCat(bytes / unit, letter);
+  }
+  return absl::StrCat(bytes);
 }
 
 std::string UnknownNameMessage(std::string_view kind, std::string_view name,

@@ -53,9 +53,12 @@ class Options {
   size_t Bytes(std::string_view name) const;
   const std::string& Text(std::string_view name) const;
   const Settings& values() const { return values_; }
+  // Those that are not at their defaults, as a user would type them.
+  const Settings& changed() const { return changed_; }
 
  private:
   Settings values_;
+  Settings changed_;
 };
 
 // "generational:nursery=4M,roots=precise", taken apart.
@@ -70,6 +73,9 @@ std::optional<size_t> ParseBytes(std::string_view text);
 
 // "96.1 MiB".
 std::string FormatBytes(size_t bytes);
+
+// "4M": exact, and as a user would type it.
+std::string SpellBytes(size_t bytes);
 
 // "unknown KIND 'name'; did you mean 'x'? Valid choices: x, y".
 std::string UnknownNameMessage(std::string_view kind, std::string_view name,

@@ -10,6 +10,7 @@
 #include "heap/events.h"
 #include "heap/heap_options.h"
 #include "heap/options.h"
+#include "workloads/request_log.h"
 
 namespace gclab {
 
@@ -19,12 +20,6 @@ struct RunSpec {
   unsigned threads = 1;
   uint64_t seed = 1;
   HeapOptions heap = {};
-};
-
-// One request, by its own thread's clock.
-struct Request {
-  Nanos start;  // In an open loop, the planned start.
-  Nanos end;
 };
 
 enum class Outcome : uint8_t { kOk, kOutOfMemory, kWrong, kCrash, kUnsupported };
@@ -38,10 +33,12 @@ struct RunResult {
   Nanos end = 0;
   Nanos cpu = 0;  // Of the whole process, in the timed region.
   unsigned gc_threads = 0;
-  std::vector<std::vector<Request>> requests;  // For each thread, in order.
+  size_t peak_rss_bytes = 0;
+  size_t peak_live_bytes = 0;  // The most that a full collection found.
+  std::vector<RequestLog> requests;  // For each thread.
   bool open_loop = false;
   std::map<std::string, double> facts;
-  EventLog events;  // Only what began in the timed region.
+  EventLog events;  // Only what began before the timed region ended.
 };
 
 // Runs a workload in this process, on a heap and threads of its own. Throws UsageError for a bad

@@ -1,5 +1,3 @@
-#include <gc/gc_mark.h>
-
 #include <atomic>
 #include <mutex>
 

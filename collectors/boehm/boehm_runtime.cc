@@ -1,10 +1,5 @@
 #include "collectors/boehm/boehm_runtime.h"
 
-#define GC_THREADS
-#define GC_NO_THREAD_REDIRECTS
-#include <gc/gc.h>
-#include <gc/gc_inline.h>
-#include <gc/gc_mark.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +8,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "heap/options.h"
 #include "heap/sanitizers.h"

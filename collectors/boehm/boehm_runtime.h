@@ -1,5 +1,11 @@
 #pragma once
 
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+#include <gc/gc.h>
+#include <gc/gc_inline.h>
+#include <gc/gc_mark.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>

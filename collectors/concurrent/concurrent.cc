@@ -118,13 +118,12 @@ class Concurrent final : public RegionCollector {
   }
 
   void Await(Thread& thread, uint64_t cycle) {
+    if (cycles_.Finished(cycle)) return;
+    // One stall, since the program gets nothing done between the slices.
+    const Stall stall(thread, "wait for collector", Stall::kWaiting);
     while (!cycles_.Finished(cycle)) {
-      if (phase_ == kMarking && Assist(thread)) {
-        thread.SafeRegion([] {});
-        continue;
-      }
-      const Stall stall(thread, "wait for collector", Stall::kWaiting);
-      cycles_.Await(thread, cycle, kMillisecond);
+      const bool helped = phase_ == kMarking && Assist(thread);
+      cycles_.Await(thread, cycle, helped ? 0 : kMillisecond);
     }
     heap().ThrowIfAborted();
   }

@@ -141,7 +141,7 @@ class Refcount final : public CellCollector {
 const bool kRefcountRegistered = RegisterCollector<Refcount>({
     .name = "refcount",
     .summary = "Immediate reference counts, with a stop-the-world cycle collector",
-    .capabilities = {.root_styles = {RootStyle::kCounted}},
+    .capabilities = {.root_styles = {RootStyle::kCounted}, .calibrates = true},
     .options = {OptionSpec::Choice("cycles", {"on", "off"}, "Collect cycles; off leaks them as Perl does")},
 });
 

@@ -1,12 +1,12 @@
 #include <iostream>
-#include <nlohmann/json.hpp>
+
 #include <string>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "harness/command.h"
+#include "harness/json.h"
 #include "heap/collector_info.h"
 #include "workloads/workload_info.h"
 
@@ -19,9 +19,9 @@ class ListCommand : public Command {
 
   ExitCode Run() override {
     if (json_) {
-      const nlohmann::json all = {{"collectors", Describe(Collectors())},
+      const Json all = {{"collectors", Describe(Collectors())},
                                   {"workloads", Describe(Workloads())}};
-      std::cout << all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+      std::cout << Dump(all) << '\n';
       return ExitCode::kDone;
     }
     std::cout << "Collectors (--collector NAME[:key=value,...])\n";
@@ -48,8 +48,8 @@ class ListCommand : public Command {
     }
   }
 
-  static nlohmann::json Describe(const OptionSpec& option) {
-    nlohmann::json entry = {
+  static Json Describe(const OptionSpec& option) {
+    Json entry = {
         {"name", option.name}, {"default", option.fallback}, {"help", option.help}};
     if (option.type == OptionSpec::Type::kChoice) {
       entry["choices"] = option.choices;
@@ -60,13 +60,13 @@ class ListCommand : public Command {
     return entry;
   }
 
-  static nlohmann::json Describe(const std::vector<OptionSpec>& options) {
-    nlohmann::json entries = nlohmann::json::array();
+  static Json Describe(const std::vector<OptionSpec>& options) {
+    Json entries = Json::array();
     for (const OptionSpec& option : options) entries.push_back(Describe(option));
     return entries;
   }
 
-  static nlohmann::json Describe(const CollectorInfo& info) {
+  static Json Describe(const CollectorInfo& info) {
     const Capabilities& can = info.capabilities;
     std::vector<std::string> roots;
     roots.reserve(can.root_styles.size());
@@ -84,7 +84,7 @@ class ListCommand : public Command {
               {"finalisers", can.finalisers}}}};
   }
 
-  static nlohmann::json Describe(const WorkloadInfo& info) {
+  static Json Describe(const WorkloadInfo& info) {
     return {{"name", info.name},
             {"summary", info.summary},
             {"options", Describe(info.parameters)},
@@ -92,8 +92,8 @@ class ListCommand : public Command {
   }
 
   template <class Info>
-  static nlohmann::json Describe(const Registry<Info>& registry) {
-    nlohmann::json entries = nlohmann::json::array();
+  static Json Describe(const Registry<Info>& registry) {
+    Json entries = Json::array();
     for (const std::string& name : registry.Names())
       entries.push_back(Describe(registry.Find(name)));
     return entries;

@@ -1,0 +1,8 @@
+#include "harness/version.h"
+
+namespace gclab {
+
+const char* const kVersion = GCLAB_VERSION;
+const char* const kCommit = GCLAB_COMMIT;
+
+}  // namespace gclab

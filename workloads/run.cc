@@ -1,0 +1,202 @@
+#include "workloads/run.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <fstream>
+#include <mutex>
+#include <new>
+#include <thread>
+
+#include "workloads/workload.h"
+
+namespace gclab {
+namespace {
+
+// Not getrusage, whose peak includes that of the process which started this one.
+size_t PeakResidentBytes() {
+  std::ifstream status("/proc/self/status");
+  size_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes * kKiB;
+}
+
+// Runs one workload's threads on one heap.
+class Crew {
+ public:
+  Crew(Heap& heap, Workload& workload, unsigned threads, RunResult& result)
+      : heap_(heap), workload_(workload), result_(result) {
+    for (unsigned index = 0; index < threads; ++index) {
+      workers_.emplace_back(index, !heap.options().calibrate).log().Reserve(workload.RequestsPerThread());
+    }
+  }
+
+  // A failure on any thread aborts the heap, which keeps the first.
+  void Run() {
+    {
+      std::vector<std::jthread> others;
+      Guard([&] {
+        for (size_t index = 1; index < workers_.size(); ++index) {
+          others.emplace_back([this, index] { Follow(workers_[index]); });
+        }
+        heap_.Attach("worker 0", [&](Mutator& mutator) { Lead(mutator); });
+      });
+      Announce([&] { started_ = true; });
+    }
+    result_.checksum = checksum_;
+    for (Worker& worker : workers_) result_.requests.push_back(std::move(worker.log()));
+  }
+
+ private:
+  template <class Body>
+  void Guard(Body body) {
+    try {
+      body();
+    } catch (...) {
+      heap_.Abort(std::current_exception());
+    }
+  }
+
+  template <class Change>
+  void Announce(Change change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    changed_.notify_all();
+  }
+
+  template <class Done>
+  void Await(Done done) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, done);
+  }
+
+  void Lead(Mutator& mutator) {
+    const Nanos cpu = ProcessCpuTime();
+    result_.start = Now();
+    Guard([&] {
+      workload_.Prepare(mutator);
+      if (heap_.options().calibrate) mutator.Collect();
+      Announce([&] { started_ = true; });
+      checksum_ += workload_.Run(mutator, workers_[0]);
+      mutator.SafeRegion([&] { Await([&] { return ended_ == workers_.size() - 1; }); });
+      heap_.ThrowIfAborted();
+      checksum_ += workload_.Finish(mutator);
+    });
+    result_.end = Now();
+    result_.cpu = ProcessCpuTime() - cpu;
+  }
+
+  void Follow(Worker& worker) {
+    Await([&] { return started_; });
+    Guard([&] {
+      heap_.ThrowIfAborted();
+      heap_.Attach("worker " + std::to_string(worker.index()), [&](Mutator& mutator) {
+        Guard([&] { checksum_ += workload_.Run(mutator, worker); });
+      });
+    });
+    Announce([&] { ++ended_; });
+  }
+
+  Heap& heap_;
+  Workload& workload_;
+  RunResult& result_;
+  std::deque<Worker> workers_;
+  std::atomic<uint64_t> checksum_ = 0;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool started_ = false;
+  size_t ended_ = 0;
+};
+
+void Execute(const RunSpec& spec, Workload& workload, RunResult& result) {
+  Heap heap(spec.heap);
+  result.gc_threads = heap.workers().count();
+  Crew(heap, workload, spec.threads, result).Run();
+  result.peak_rss_bytes = PeakResidentBytes();
+  result.peak_live_bytes = heap.budget().peak_live();
+  result.events = heap.events().Copy();
+  std::erase_if(result.events.pauses, [&](const Pause& pause) { return pause.requested > result.end; });
+  if (const std::exception_ptr failure = heap.abort_cause()) std::rethrow_exception(failure);
+  workload.AddFacts(heap, result.facts);
+}
+
+WorkloadInput InputOf(const WorkloadInfo& info, const RunSpec& spec) {
+  return {Options("workload '" + info.name + "'", info.parameters, spec.parameters), spec.threads,
+          spec.seed};
+}
+
+// Chosen by capability, as nothing in this layer names a collector.
+std::string CalibratingCollector() {
+  for (const std::string& name : Collectors().Names()) {
+    const CollectorInfo& info = Collectors().Find(name);
+    if (info.capabilities.calibrates) return name;
+  }
+  throw Unsupported("no collector can calibrate");
+}
+
+}  // namespace
+
+RunResult RunWorkload(const RunSpec& spec) {
+  const WorkloadInfo& info = Workloads().Find(spec.workload);
+  const WorkloadInput input = InputOf(info, spec);
+  RunResult result;
+  const auto fail = [&](Outcome outcome, std::string message) {
+    result.outcome = outcome;
+    result.message = std::move(message);
+  };
+  try {
+    const std::unique_ptr<Workload> workload = info.make(input);
+    result.open_loop = workload->OpenLoop();
+    Execute(spec, *workload, result);
+    if (!info.answer) return result;
+    result.checksum_checked = true;
+    if (const uint64_t answer = info.answer(input); answer != result.checksum) {
+      fail(Outcome::kWrong, "the checksum is " + std::to_string(result.checksum) +
+                                ", but should be " + std::to_string(answer));
+    }
+  } catch (const UsageError&) {
+    throw;
+  } catch (const OutOfMemory& error) {
+    fail(Outcome::kOutOfMemory, error.what());
+  } catch (const std::bad_alloc&) {
+    fail(Outcome::kOutOfMemory, "out of memory: the system refused memory outside the heap");
+  } catch (const Unsupported& error) {
+    fail(Outcome::kUnsupported, error.what());
+  } catch (const HeapCorrupt& error) {
+    fail(Outcome::kWrong, error.what());
+  } catch (const std::exception& error) {
+    fail(Outcome::kCrash, error.what());
+  }
+  return result;
+}
+
+Calibration Calibrate(const RunSpec& spec) {
+  constexpr size_t kSmallestMeasurable = 64 * kKiB;
+  const WorkloadInfo& info = Workloads().Find(spec.workload);
+  const bool copies = info.scaling == Scaling::kCopyPerThread;
+  const bool alone = copies || (info.scaling == Scaling::kSharedData && info.answer);
+  RunSpec probe = spec;
+  if (alone) probe.threads = 1;
+  // Without an answer of its own, this run's checksum is what the others are held to.
+  probe.heap = {.collector = CalibratingCollector(), .verify = !info.answer, .calibrate = true};
+  const RunResult run = RunWorkload(probe);
+  const std::string failure = "cannot calibrate '" + info.name + "': " + run.message;
+  if (run.outcome == Outcome::kOutOfMemory) throw OutOfMemory(failure);
+  if (run.outcome != Outcome::kOk) throw Error(failure);
+
+  const uint64_t scale = copies ? spec.threads : 1;
+  Calibration found = {
+      .peak_live_bytes = std::max(run.peak_live_bytes, kSmallestMeasurable) * scale,
+      .checksum = info.answer ? info.answer(InputOf(info, spec)) : run.checksum * scale};
+  for (const ThreadLog& thread : run.events.threads) {
+    found.allocated_bytes += thread.allocated_bytes * scale;
+    found.allocated_objects += thread.allocated_objects * scale;
+    found.stores += thread.slow_stores * scale;
+  }
+  return found;
+}
+
+}  // namespace gclab
