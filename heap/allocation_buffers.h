@@ -19,8 +19,12 @@ inline Mobility MobilityOf(const Layout& layout) {
   return layout.Is(Layout::kImmobile) ? kImmobile : kMovable;
 }
 
+// Anything larger is a large object, which always comes from the collector.
+inline constexpr size_t kMaxSmallBytes = 8192;
+
+// A row of objects that grows towards `end`.
 struct BumpBuffer {
-  void Reset(Range range) { *this = {range.begin, 0, range.begin, range.end}; }
+  void Reset(Range range) { *this = {range.begin, range.begin, range.end}; }
   Range used() const { return {begin, cursor}; }
   Range unused() const { return {cursor, end}; }
 
@@ -30,11 +34,51 @@ struct BumpBuffer {
     return At(cursor - size);
   }
 
-  uintptr_t cursor = 0;
-  // What the inline path tests: `end`, or zero while each allocation must take the slow path.
-  uintptr_t limit = 0;
   uintptr_t begin = 0;
+  uintptr_t cursor = 0;
   uintptr_t end = 0;
+};
+
+// A thread's bump buffer. The cursor shares a word with the count of objects, so one addition and
+// one store keep both: a counter of its own costs a tenth of the time of allocation-bound programs.
+class InlineBuffer {
+ public:
+  // Any more could overflow the count.
+  static constexpr size_t kMaxBytes = kMinObjectBytes * 0xffff;
+
+  // The buffer has been retired, and the range is at most kMaxBytes long.
+  void Reset(Range range) {
+    tally_ = range.begin << kCountBits;
+    range_ = range;
+  }
+
+  // The inline path. It is closed unless the buffer is armed.
+  [[gnu::always_inline]] bool TryBump(size_t size, void*& memory) {
+    const uint64_t next = tally_ + (size << kCountBits | 1);
+    if (next >= limit_) return false;
+    memory = At(tally_ >> kCountBits);
+    tally_ = next;
+    return true;
+  }
+  void Arm(bool open) { limit_ = open ? (range_.end + 1) << kCountBits : 0; }
+
+  void* TryAllocate(size_t size) {
+    const uintptr_t start = tally_ >> kCountBits;
+    if (size > range_.end - start) return nullptr;
+    tally_ += size << kCountBits | 1;
+    return At(start);
+  }
+
+  BumpBuffer extent() const { return {range_.begin, tally_ >> kCountBits, range_.end}; }
+  size_t objects() const { return static_cast<uint16_t>(tally_); }
+
+ private:
+  // Linux maps nothing above 48 bits unless it is asked to.
+  static constexpr int kCountBits = 16;
+
+  uint64_t tally_ = 0;
+  uint64_t limit_ = 0;
+  Range range_;
 };
 
 // Cells linked through their first word, which is even, and so never a header.
@@ -53,6 +97,8 @@ struct FreeList {
   }
 
   void* head = nullptr;
+  // Allocations from it on the inline path, which the thread adds up.
+  uint64_t taken = 0;
 };
 
 inline constexpr size_t kMaxListedBytes = 256;

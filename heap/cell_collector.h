@@ -26,7 +26,7 @@ class CellCollector : public ArenaCollector {
 
   // The next sweep finds the cells again.
   void Retire(Thread& thread) override {
-    thread.free_lists() = {};
+    thread.RetireFreeLists();
     thread.state<Lists>().by_class = {};
   }
 

@@ -138,6 +138,7 @@ void Heap::Depart(Thread& thread) {
   ThreadLog& log = thread.log_;
   safepoints_.TakeTurn(&thread.record_, [&] {
     collector_->OnDetach(thread);
+    for (const Mobility mobility : kMobilities) thread.RetireBuffer(mobility);
     specials_.Adopt(thread.specials_);
     log.allocated_bytes = thread.allocated_bytes();
     allocated_by_departed_ += log.allocated_bytes;

@@ -60,8 +60,10 @@ size_t UsableMemory() {
 }
 
 size_t PrivateCacheBytes() {
-  constexpr long kSmallestLikely = 256L * 1024;
-  return static_cast<size_t>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), kSmallestLikely));
+  // Not sysconf, which is wrong on some AMD processors.
+  size_t kibibytes = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index2/size") >> kibibytes;
+  return std::clamp<size_t>(kibibytes, 256, 4096) * 1024;
 }
 
 }  // namespace gclab

@@ -255,7 +255,7 @@ class BasicMutator : public Base {
   template <class E>
   [[gnu::always_inline]] Varray<E>* AllocateVarray(size_t used, size_t capacity) {
     using Traits = TraitsOf<Varray<E>>;
-    constexpr Layout kSizes = {0, sizeof(Varray<E>), sizeof(E), 0, Traits::kContents};
+    constexpr Layout kSizes = {0, 0, sizeof(Varray<E>), sizeof(E), 0, Traits::kContents};
     void* memory = this->Allocate(Thread::VarrayBytes(kSizes, used, capacity),
                                   Traits::kImmobile ? kImmobile : kMovable, Traits::kContents);
     return new (memory) Varray<E>(BirthOf(kHeaderOf<Varray<E>>), used, capacity);

@@ -33,7 +33,7 @@ Thread::~Thread() = default;
 void Thread::Arm() {
   const uint32_t requests = record_.requests();
   const bool slow = (requests & (SafepointRecord::kEveryTime | SafepointRecord::kInSafeRegion)) != 0;
-  for (BumpBuffer& bump : buffers_) bump.limit = slow ? 0 : bump.end;
+  for (InlineBuffer& bump : buffers_) bump.Arm(!slow);
   const bool every_store = slow || heap_.options().calibrate;
   barrier_mask_ = every_store ? header::kValid : collector_.barrier_bits() | header::kShared;
 }

@@ -83,10 +83,12 @@ class Thread {
 
   // For collectors.
 
-  BumpBuffer& buffer(Mobility mobility) { return buffers_[mobility]; }
+  InlineBuffer& buffer(Mobility mobility) { return buffers_[mobility]; }
   // Takes the buffer away, and returns it as it was.
   BumpBuffer RetireBuffer(Mobility mobility);
   FreeLists& free_lists() { return free_lists_; }
+  // Empties the free lists.
+  void RetireFreeLists();
   template <class State>
   State& state() {
     return static_cast<State&>(*state_);
@@ -97,11 +99,12 @@ class Thread {
   void AddRoots(RootSet& roots);
   SafepointRecord& record() { return record_; }
   ThreadLog& log() { return log_; }
+  // Without what came from free lists that have not been retired.
   uint64_t allocated_bytes() const;
   // Makes this thread's next poll or allocation collect, if the budget is still overdrawn.
   void RequestCollection() {
     record_.poll |= SafepointRecord::kOverdraft;
-    for (BumpBuffer& bump : buffers_) bump.limit = 0;
+    for (InlineBuffer& bump : buffers_) bump.Arm(false);
   }
 
   // For handles and guards.
@@ -147,19 +150,13 @@ class Thread {
 
  protected:
   [[gnu::always_inline]] void* Allocate(size_t size, Mobility mobility, Layout::Contents contents) {
-    BumpBuffer& bump = buffers_[mobility];
-    const uintptr_t start = bump.cursor;
-    if (start + size <= bump.limit) [[likely]] {
-      bump.cursor = start + size;
-      ++allocated_objects_;
-      return At(start);
-    }
+    void* memory = nullptr;
+    if (size <= kMaxSmallBytes && buffers_[mobility].TryBump(size, memory)) [[likely]] return memory;
     // A list that counting keeps refilled may never run dry, so this path polls for itself.
     if (size <= kMaxListedBytes) {
       FreeList& list = free_lists_[contents][size / kGranule];
       if (list.head != nullptr && record_.requests() == 0) [[likely]] {
-        ++allocated_objects_;
-        allocated_bytes_ += size;
+        ++list.taken;
         return list.Pop(size);
       }
     }
@@ -207,7 +204,7 @@ class Thread {
   friend class Held;
   friend class Pinned;
 
-  void* AllocateSlowly(size_t size, Mobility mobility, Layout::Contents contents);
+  [[gnu::cold, gnu::returns_nonnull]] void* AllocateSlowly(size_t size, Mobility mobility, Layout::Contents contents);
   // Collects, and runs finalisers, until `attempt` succeeds. Throws OutOfMemory.
   void CollectUntil(size_t wanted_bytes, absl::FunctionRef<bool()> attempt);
   void NoteWriteSlowly(Object* holder, Object** slot, Object* old_value, Object* new_value);
@@ -224,9 +221,10 @@ class Thread {
   [[noreturn]] static void ThrowOffStack();
   [[noreturn]] static void ThrowBadCounts(size_t used, size_t capacity);
 
-  std::array<BumpBuffer, 2> buffers_;
+  std::array<InlineBuffer, 2> buffers_;
+  // Without what is in the current buffers and lists.
   uint64_t allocated_objects_ = 0;
-  uint64_t allocated_bytes_ = 0;  // Without what is in the current buffers.
+  uint64_t allocated_bytes_ = 0;
   // A store takes the slow path if its holder's header has any of these bits.
   uint64_t barrier_mask_ = 0;
   RootStyle style_;

@@ -24,23 +24,19 @@ void* Thread::AllocateSlowly(size_t size, Mobility mobility, Layout::Contents co
     until_stress_ = heap_.options().stress;
     collector_.Stress(*this);
   }
-  void* memory = buffers_[mobility].TryAllocate(size);
+  void* memory = nullptr;
   const auto attempt = [&] {
-    memory = collector_.Allocate(*this, {size, mobility, contents});
+    if (size <= kMaxSmallBytes) memory = buffers_[mobility].TryAllocate(size);
+    if (memory == nullptr) memory = collector_.Allocate(*this, {size, mobility, contents});
     return memory != nullptr;
   };
-  if (memory == nullptr) {
-    heap_.budget().CheckPossible(size);
-    if (!attempt()) {
-      CollectUntil(size, [&] {
-        memory = buffers_[mobility].TryAllocate(size);
-        return memory != nullptr || attempt();
-      });
-    }
-  }
+  heap_.budget().CheckPossible(size);
+  if (!attempt()) CollectUntil(size, attempt);
   Arm();
-  ++allocated_objects_;
-  if (!buffers_[mobility].used().Contains(AddressOf(memory))) allocated_bytes_ += size;
+  if (!buffers_[mobility].extent().used().Contains(AddressOf(memory))) {
+    ++allocated_objects_;
+    allocated_bytes_ += size;
+  }
   return memory;
 }
 
@@ -63,12 +59,26 @@ void Thread::CollectUntil(size_t wanted_bytes, absl::FunctionRef<bool()> attempt
 }
 
 BumpBuffer Thread::RetireBuffer(Mobility mobility) {
-  allocated_bytes_ += buffers_[mobility].used().size();
-  return std::exchange(buffers_[mobility], {});
+  const InlineBuffer retired = std::exchange(buffers_[mobility], {});
+  allocated_objects_ += retired.objects();
+  allocated_bytes_ += retired.extent().used().size();
+  return retired.extent();
+}
+
+void Thread::RetireFreeLists() {
+  for (auto& lists : free_lists_) {
+    for (size_t granules = 0; granules < lists.size(); ++granules) {
+      const uint64_t taken = std::exchange(lists[granules], {}).taken;
+      allocated_objects_ += taken;
+      allocated_bytes_ += taken * granules * kGranule;
+    }
+  }
 }
 
 uint64_t Thread::allocated_bytes() const {
-  return allocated_bytes_ + buffers_[kMovable].used().size() + buffers_[kImmobile].used().size();
+  uint64_t bytes = allocated_bytes_;
+  for (const InlineBuffer& bump : buffers_) bytes += bump.extent().used().size();
+  return bytes;
 }
 
 void Thread::RegisterSpecial(Object* object) {

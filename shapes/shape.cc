@@ -14,7 +14,7 @@ Layout layout_table[kMaxShapes];
 
 namespace {
 
-constexpr size_t kMaskedBytes = 64 * kGranule;
+constexpr size_t kMaskedBytes = Layout::kMaskedWords * kGranule;
 
 const Shape* shape_table[kMaxShapes];
 // Id 0 is never used, so zeroed memory is no object.
@@ -56,13 +56,16 @@ Layout Condense(const Shape& shape) {
   const bool elements = !shape.element_references.empty();
   const bool irregular = custom || (elements && shape.element_size != kGranule) ||
                          (!shape.references.empty() && shape.references.back() >= kMaskedBytes);
-  Layout layout = {.mask = 0,
+  Layout layout = {.mask = 0, .reversed_mask = 0,
                    .size = static_cast<uint32_t>(shape.size),
                    .element_size = static_cast<uint16_t>(shape.element_size),
                    .flags = 0,
                    .contents = Layout::kLeaf};
   if (!irregular) {
-    for (const uint32_t offset : shape.references) layout.mask |= uint64_t{1} << offset / kGranule;
+    for (const uint32_t offset : shape.references) {
+      layout.mask |= 1U << offset / kGranule;
+      layout.reversed_mask |= 1U << (Layout::kMaskedWords - 1 - offset / kGranule);
+    }
   }
   if (shape.immobile) layout.flags |= Layout::kImmobile;
   if (shape.ends_in_array) layout.flags |= Layout::kEndsInArray;

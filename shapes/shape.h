@@ -53,7 +53,12 @@ struct Layout {
 
   bool Is(unsigned any) const { return (flags & any) != 0; }
 
-  uint64_t mask;  // Bit i: word i is a reference.
+  static constexpr size_t kMaskedWords = 32;
+
+  // Bit i: word i is a reference. The second is the same with its bits reversed, since finding the
+  // lowest set bit is several times quicker than the highest on some processors.
+  uint32_t mask;
+  uint32_t reversed_mask;
   uint32_t size;
   uint16_t element_size;
   uint8_t flags;

@@ -35,11 +35,11 @@ void ScanObject(Object* object, Scanner& scanner);
 
 // From the last field to the first, so that a stack of work pops them in order.
 template <class Visit>
-[[gnu::always_inline]] inline void ForEachMaskedSlot(Object* object, uint64_t mask, Visit&& visit) {
-  while (mask != 0) {
-    const int word = std::bit_width(mask) - 1;
-    mask ^= uint64_t{1} << word;
-    visit(WordsOf(object) + word);
+[[gnu::always_inline]] inline void ForEachMaskedSlot(Object* object, uint32_t reversed_mask,
+                                                     Visit&& visit) {
+  Object** last = WordsOf(object) + Layout::kMaskedWords - 1;
+  for (; reversed_mask != 0; reversed_mask &= reversed_mask - 1) {
+    visit(last - static_cast<unsigned>(std::countr_zero(reversed_mask)));
   }
 }
 
@@ -47,7 +47,7 @@ template <class Visit>
 template <class Visit>
 [[gnu::always_inline]] inline void ForEachSlot(Object* object, const Layout& layout,
                                                Visit&& visit) {
-  ForEachMaskedSlot(object, layout.mask, visit);
+  ForEachMaskedSlot(object, layout.reversed_mask, visit);
   if (!layout.Is(Layout::kReferenceArray | Layout::kIrregular)) [[likely]] return;
   if (layout.Is(Layout::kReferenceArray)) {
     for (Object*& slot : ElementSlots(object, layout)) visit(&slot);

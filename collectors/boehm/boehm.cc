@@ -40,13 +40,15 @@ class Boehm final : public Collector, private Liveness {
   }
 
   // Nothing marks the lists, so the next sweep finds their cells again.
-  void Retire(Thread& thread) override { thread.free_lists() = {}; }
+  void Retire(Thread& thread) override { thread.RetireFreeLists(); }
 
   size_t CollectStopped(StoppedWorld& world, const CollectionRequest& /*request*/) override {
     world.BeginPhase("roots");
     RootSet roots = world.Roots();
     for (const Object* object : PacketOf(roots).objects) roots.words.push_back(AddressOf(object));
     world.BeginPhase("mark");
+    // The work is on Boehm's own threads, whose clocks cannot be read, but nothing else is running.
+    const Nanos others_cpu = ProcessCpuTime() - ThreadCpuTime();
     BoehmRuntime::Collect(roots.words, [&] {
       world.BeginPhase("weak");
       SpecialList remaining = WeakResolver(heap(), *this, heap().specials().TakeAll()).Resolve();
@@ -54,6 +56,7 @@ class Boehm final : public Collector, private Liveness {
       absl::erase_if(known_, [](Object* object) { return GC_is_marked(object) == 0; });
       world.BeginPhase("sweep");
     });
+    heap().events().AddCollectorCpu(ProcessCpuTime() - ThreadCpuTime() - others_cpu);
     Settle();
     // Boehm knows only how many blocks are in use. Counting objects would lengthen the pause, so
     // that is done only where the heap's size or an error message depends on it.

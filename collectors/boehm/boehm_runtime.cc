@@ -5,7 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <cstdlib>
+#include <future>
+#include <mutex>
+#include <thread>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,6 +33,34 @@ struct Instance {
   std::vector<uintptr_t>* roots = nullptr;
   const absl::FunctionRef<void()>* after_marking = nullptr;
 } instance;
+
+// Boehm collects only on a thread that it knows, and registering one needs memory that a full heap
+// lacks. So one thread, which lasts as long as the process, starts it and runs every collection.
+void OnBoehmThread(absl::FunctionRef<void()> work) {
+  struct Mailbox {
+    std::mutex mutex;
+    std::condition_variable posted;
+    std::packaged_task<void()> task;
+  };
+  static Mailbox& mailbox = *[] {
+    auto* box = new Mailbox;
+    std::thread([box] {
+      for (std::unique_lock lock(box->mutex);;) {
+        box->posted.wait(lock, [box] { return box->task.valid(); });
+        std::exchange(box->task, {})();
+      }
+    }).detach();
+    return box;
+  }();
+  std::packaged_task<void()> task(work);
+  std::future<void> done = task.get_future();
+  {
+    const std::lock_guard lock(mailbox.mutex);
+    mailbox.task = std::move(task);
+  }
+  mailbox.posted.notify_one();
+  done.get();
+}
 
 GC_ms_entry* MarkCustom(GC_word* cell, GC_ms_entry* top, GC_ms_entry* limit, GC_word /*unused*/) {
   auto* object = reinterpret_cast<Object*>(cell);
@@ -67,7 +99,6 @@ void Start(unsigned markers) {
   GC_clear_roots();
   GC_allow_register_threads();
   GC_start_mark_threads();
-  GC_unregister_my_thread();
   GC_set_push_other_roots(PushRoots);
   GC_set_on_collection_event([](GC_EventType event) {
     if (event == GC_EVENT_MARK_END) (*instance.after_marking)();
@@ -85,7 +116,7 @@ BoehmRuntime::BoehmRuntime(unsigned markers) {
     std::vector<uintptr_t> no_roots;
     Collect(no_roots, [] {});
   } else {
-    Start(markers);
+    OnBoehmThread([&] { Start(markers); });
   }
 }
 
@@ -130,9 +161,11 @@ void BoehmRuntime::Collect(std::vector<uintptr_t>& roots, absl::FunctionRef<void
   }
   instance.roots = &roots;
   instance.after_marking = &after_marking;
-  GC_enable();
-  GC_gcollect();
-  GC_disable();
+  OnBoehmThread([] {
+    GC_enable();
+    GC_gcollect();
+    GC_disable();
+  });
   instance.after_marking = nullptr;
   instance.roots = nullptr;
 }

@@ -36,7 +36,7 @@ class Concurrent final : public RegionCollector {
     if (phase_ == kMarking && pacer_.Behind()) Assist(thread);
     void* memory = RegionCollector::Allocate(thread, wanted);
     if (memory == nullptr) return nullptr;
-    const BumpBuffer& buffer = thread.buffer(wanted.mobility);
+    const BumpBuffer buffer = thread.buffer(wanted.mobility).extent();
     pacer_.NoteAllocated(wanted.size > kMaxSmallBytes ? wanted.size : buffer.end - buffer.begin);
     if (cycles_.idle() && pacer_.ShouldStart(Spare(), arena_.capacity())) {
       cycles_.Request({.cause = "pacer"});

@@ -88,7 +88,7 @@ class Generational final : public RegionCollector {
   }
 
  private:
-  static constexpr size_t kLargestNursery = 32 * kMiB;
+  static constexpr size_t kLargestNursery = 64 * kMiB;
 
   struct Young : CollectorState {
     explicit Young(Generational& owner)
@@ -112,7 +112,7 @@ class Generational final : public RegionCollector {
 
   // The most that one nursery may take, in whole blocks.
   size_t Affordable(const Young& young) const {
-    return std::max(kBlockBytes, (arena_.room() / threads() + young.nursery.block_bytes()) / 4 * 3);
+    return std::max(kBlockBytes, (arena_.room() / threads() + young.nursery.block_bytes()) / 8 * 7);
   }
 
   size_t Target(Young& young) const {
@@ -132,7 +132,7 @@ class Generational final : public RegionCollector {
     return thread.buffer(wanted.mobility).TryAllocate(wanted.size);
   }
 
-  // Returns false if the old space is too full to take the next collection's survivors.
+  // Returns false if the old space is so full that a full collection should follow.
   bool CollectMinor(Thread& thread) {
     size_t survived = 0;
     if (heap().options().verify) {
@@ -148,6 +148,12 @@ class Generational final : public RegionCollector {
     }
     ++thread.log().collections;
     heap().SampleOccupancy(region_.filed_bytes());
+    const Young& young = thread.state<Young>();
+    // A program that gains from a large nursery is better served by a full collection than by
+    // letting old garbage squeeze it.
+    if (young.sizer.enlarged()) {
+      return Spare() + young.nursery.block_bytes() * threads() >= spare_after_full_ / 3;
+    }
     return Spare() >= std::min(2 * survived * threads(), spare_after_full_ / 4);
   }
 
@@ -187,8 +193,8 @@ class Generational final : public RegionCollector {
   }
 
   size_t fixed_nursery_;
-  // Half the cache, which leaves the rest for survivors and for the program's old objects.
-  size_t cached_nursery_ = PrivateCacheBytes() / 2;
+  // Below a mebibyte, the fixed cost of each collection outweighs what a small cache gives.
+  size_t cached_nursery_ = std::max(PrivateCacheBytes(), kMiB);
   size_t spare_after_full_ = arena_.capacity();
   Compactor compactor_{arena_, live_, heap().workers()};
 };

@@ -9,12 +9,14 @@ namespace gclab {
 //
 // The smallest size fits the core's cache, which is worth more than anything else unless a larger
 // one lets far more objects die. So when much survives, the largest size is tried, and is kept only
-// if it does. Each trial that fails doubles the wait before the next.
+// if it does. Each trial that fails quadruples the wait before the next.
 class NurserySizer {
  public:
   explicit NurserySizer(size_t smallest) : smallest_(smallest), size_(smallest) {}
 
   size_t size() const { return size_; }
+
+  bool enlarged() const { return size_ > smallest_; }
 
   // After each minor collection. `largest` is what the heap can spare now.
   void Update(size_t allocated, size_t survived, size_t largest) {
@@ -22,7 +24,7 @@ class NurserySizer {
     survived_ += survived;
     wait_ -= std::min(wait_, allocated);
     // One collection says little, as it may fall anywhere in a structure's life.
-    if (++collections_ >= kWindow) {
+    if (++collections_ >= (on_trial_ ? kWindow / 2 : kWindow)) {
       Decide(static_cast<double>(survived_) / static_cast<double>(allocated_ + 1), largest);
       collections_ = allocated_ = survived_ = 0;
     }
@@ -38,10 +40,10 @@ class NurserySizer {
     if (size_ > smallest_ && survival < kNegligible) {
       size_ = std::max(smallest_, size_ / 2);
     } else if (size_ > smallest_ && survival > kWorthwhileCut * survival_when_small_) {
-      patience_ = on_trial_ ? 2 * patience_ + kWindow * size_ : 0;
+      patience_ = on_trial_ ? 4 * (patience_ + size_) : 0;
       wait_ = patience_;
       size_ = smallest_;
-    } else if (survival > kCostly && wait_ == 0 && largest >= 2 * size_) {
+    } else if (survival > kCostly && wait_ == 0 && largest > size_ + size_ / 4) {
       on_trial_ = size_ == smallest_;
       if (on_trial_) survival_when_small_ = survival;
       size_ = largest;

@@ -31,7 +31,7 @@ class Refcount final : public CellCollector {
   void OnLastRelease(Thread& thread, Object* object) noexcept override {
     // Reading the clock twice costs a fiftieth of a cascade of this length.
     constexpr size_t kTimedCascade = 1024;
-    WorkStack& dead = thread.state<State>().dead;
+    WorkStack<>& dead = thread.state<State>().dead;
     dead.Push(object);
     if (FreeDead(thread, dead, kTimedCascade)) [[likely]] {
       ++thread.log().short_stalls;
@@ -66,7 +66,7 @@ class Refcount final : public CellCollector {
 
  private:
   struct State : Lists {
-    WorkStack dead;
+    WorkStack<> dead;
   };
 
   template <class Visit>
@@ -91,8 +91,7 @@ class Refcount final : public CellCollector {
 
   // Frees at most `limit` objects, and returns whether that was all. The last field goes first,
   // which undoes the usual order of allocation, so a free list keeps the order that it had.
-  bool FreeDead(Thread& thread, WorkStack& dead, size_t limit) {
-    constexpr size_t kMaxMaskedSlots = 64;
+  bool FreeDead(Thread& thread, WorkStack<>& dead, size_t limit) {
     for (; limit > 0 && !dead.empty(); --limit) {
       Object* object = dead.Pop();
       const uint64_t word = object->header();
@@ -102,8 +101,8 @@ class Refcount final : public CellCollector {
         FreeUnusual(thread, dead, object);
         continue;
       }
-      dead.Reserve(kMaxMaskedSlots);
-      for (uint64_t mask = layout.mask; mask != 0; mask &= mask - 1) {
+      dead.Reserve(Layout::kMaskedWords);
+      for (uint32_t mask = layout.mask; mask != 0; mask &= mask - 1) {
         Object* target = WordsOf(object)[std::countr_zero(mask)];
         if (target != nullptr && Thread::DropCount(target)) *dead.top++ = target;
       }
@@ -112,7 +111,7 @@ class Refcount final : public CellCollector {
     return dead.empty();
   }
 
-  [[gnu::noinline]] void FreeUnusual(Thread& thread, WorkStack& dead, Object* object) {
+  [[gnu::noinline]] void FreeUnusual(Thread& thread, WorkStack<>& dead, Object* object) {
     const auto drop = [&](Object* target) {
       if (Thread::DropCount(target)) dead.Push(target);
     };

@@ -54,13 +54,14 @@ class Bitmap {
   // The first bit from `from` that equals kValue, or `end`.
   template <bool kValue>
   size_t Find(size_t from, size_t end) const {
-    for (; from < end; from = (from | (kWordBits - 1)) + 1) {
-      const uint64_t word = Word(from / kWordBits);
-      if (const uint64_t rest = (kValue ? word : ~word) >> from % kWordBits) {
-        return std::min(from + static_cast<size_t>(std::countr_zero(rest)), end);
-      }
+    if (from >= end) return end;
+    const auto matches = [this](size_t index) { return kValue ? Word(index) : ~Word(index); };
+    size_t index = from / kWordBits;
+    uint64_t found = matches(index) & kAll << from % kWordBits;
+    for (const size_t last = (end - 1) / kWordBits; found == 0; found = matches(++index)) {
+      if (index == last) return end;
     }
-    return end;
+    return std::min(index * kWordBits + static_cast<size_t>(std::countr_zero(found)), end);
   }
 
   // Where the run of set bits that holds `bit` begins, but not below `floor`, which starts a word.

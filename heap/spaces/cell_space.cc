@@ -26,7 +26,7 @@ void CellSpace::Refill(FreeList& list, size_t size_class) {
       if (block == 0) return;
       InfoOf(block).cell_bytes = cell_bytes_[size_class];
     }
-    list = Sweep(block);
+    list.head = Sweep(block);
   }
 }
 
@@ -39,7 +39,7 @@ uintptr_t CellSpace::TakeUnswept(size_t size_class) {
   return block;
 }
 
-FreeList CellSpace::Sweep(uintptr_t block) {
+void* CellSpace::Sweep(uintptr_t block) {
   Block& info = InfoOf(block);
   info.swept = true;
   const size_t size = info.cell_bytes;
@@ -58,7 +58,7 @@ FreeList CellSpace::Sweep(uintptr_t block) {
     }
   }
   *link = nullptr;
-  return {head};
+  return head;
 }
 
 size_t CellSpace::BeginSweep() {

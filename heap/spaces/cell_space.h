@@ -62,7 +62,8 @@ class CellSpace {
     return (info.swept || marks_.Has(cell)) && At(cell)->Has(header::kValid);
   }
   uintptr_t TakeUnswept(size_t size_class);
-  FreeList Sweep(uintptr_t block);
+  // Returns its free cells, linked.
+  void* Sweep(uintptr_t block);
 
   PageArena& arena_;
   const LiveMap& marks_;

@@ -32,22 +32,27 @@ Range Nursery::TakeHole(Mobility mobility, size_t size) {
 
 void Nursery::Record(const BumpBuffer& buffer) {
   if (buffer.used().empty()) return;
-  used_.push_back(buffer.used());
-  allocated_ += buffer.used().size();
+  AddRow(buffer.used());
   consumed_ += (buffer.end - buffer.begin) / 16 * 15;
+}
+
+void Nursery::AddRow(Range row) {
+  span_ = used_.empty() ? row : Range{std::min(span_.begin, row.begin), std::max(span_.end, row.end)};
+  used_.push_back(row);
+  allocated_ += row.size();
 }
 
 void* Nursery::AllocateLarge(size_t size) {
   void* memory = large_.Allocate(size);
   if (memory == nullptr) return nullptr;
   large_objects_.push_back(static_cast<Object*>(memory));
-  used_.push_back({AddressOf(memory), AddressOf(memory) + size});
-  allocated_ += size;
+  AddRow({AddressOf(memory), AddressOf(memory) + size});
   consumed_ += size;
   return memory;
 }
 
 void Nursery::Resolve(std::vector<uintptr_t>& words, std::vector<Object*>& found) {
+  std::erase_if(words, [&](uintptr_t word) { return word < span_.begin || word > span_.end; });
   if (words.empty()) return;
   std::ranges::sort(words);
   for (const Range range : used_) {
@@ -93,7 +98,7 @@ void Nursery::ResetLane(Mobility mobility, size_t keep_bytes) {
     } else if (found.live_bytes == 0) {
       region_.ReleaseBlock(block);
     } else {
-      region_.PutBack(block, mobility, kBlockBytes - found.live_bytes);
+      region_.PutBack(block, mobility);
     }
   }
   lane.blocks.resize(kept);

@@ -53,6 +53,7 @@ class Nursery {
     HoleCursor cursor;
   };
 
+  void AddRow(Range row);
   void ResetLane(Mobility mobility, size_t keep_bytes);
 
   RegionSpace& region_;
@@ -61,6 +62,7 @@ class Nursery {
   std::array<Lane, 2> lanes_;
   // Each is a row of objects.
   std::vector<Range> used_;
+  Range span_;  // From the lowest row to the highest.
   std::vector<Object*> large_objects_;
   size_t consumed_ = 0;
   size_t allocated_ = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 
+#include "heap/allocation_buffers.h"
 #include "heap/heap.h"
 #include "heap/range.h"
 #include "heap/spaces/bitmap.h"
@@ -16,7 +17,6 @@ namespace gclab {
 inline constexpr size_t kPageBytes = 4 * kKiB;
 // Small objects live in aligned blocks, and never cross from one to the next.
 inline constexpr size_t kBlockBytes = 32 * kKiB;
-inline constexpr size_t kMaxSmallBytes = kBlockBytes / 4;
 
 inline Range BlockOf(uintptr_t address) {
   const uintptr_t begin = address & ~(kBlockBytes - 1);

@@ -44,21 +44,26 @@ Range RegionSpace::TakeHole(HoleCursor& cursor, Mobility mobility, size_t size) 
 }
 
 void RegionSpace::PutBack(HoleCursor& cursor, Mobility mobility) {
-  const size_t largest = cursor.largest_left();
-  if (largest >= kMinObjectBytes) {
-    const Range block = BlockOf(cursor.block());
-    const size_t free_bytes =
-        largest < kDependableHole ? 0 : kBlockBytes - live_.Survey(block).live_bytes;
+  if (cursor.largest_left() >= kDependableHole) {
+    PutBack(cursor.block(), mobility);
+  } else if (cursor.largest_left() >= kMinObjectBytes) {
     const std::lock_guard lock(lock_);
-    File({block.begin, free_bytes}, mobility, largest);
+    File({cursor.block(), 0}, mobility, cursor.largest_left());
   }
   cursor = {};
 }
 
-void RegionSpace::PutBack(uintptr_t block, Mobility mobility, size_t free_bytes) {
-  if (free_bytes < kMinObjectBytes) return;
+void RegionSpace::PutBack(uintptr_t block, Mobility mobility) {
+  size_t largest = 0;
+  size_t dependable = 0;
+  for (Range hole = live_.NextRun<false>(BlockOf(block)); !hole.empty();
+       hole = live_.NextRun<false>({hole.end, block + kBlockBytes})) {
+    largest = std::max(largest, hole.size());
+    if (hole.size() >= kDependableHole) dependable += hole.size();
+  }
+  if (largest < kMinObjectBytes) return;
   const std::lock_guard lock(lock_);
-  File({block, free_bytes}, mobility, free_bytes);
+  File({block, dependable}, mobility, largest);
 }
 
 void RegionSpace::PoisonHoles(uintptr_t block) const {

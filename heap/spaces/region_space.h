@@ -59,7 +59,7 @@ class RegionSpace {
   // Single blocks, or zero. The second has, or may have, a hole of `size` bytes.
   uintptr_t TakeFreshBlock(Mobility mobility);
   uintptr_t TakeUsedBlock(Mobility mobility, size_t size);
-  void PutBack(uintptr_t block, Mobility mobility, size_t free_bytes);
+  void PutBack(uintptr_t block, Mobility mobility);
   void PoisonHoles(uintptr_t block) const;
   // For a block in which nothing is live.
   void ReleaseBlock(uintptr_t block);

@@ -10,12 +10,10 @@
 namespace gclab {
 namespace {
 
-constexpr size_t kBatchSteps = 512;
-constexpr size_t kQueueLength = 16;
+constexpr size_t kBatchSteps = 1024;
+constexpr size_t kGroupSize = 16;
 constexpr size_t kSliceSlots = 256;
-constexpr size_t kMaxMaskedSlots = 64;
-// What a batch could push without a check, and the queue's contents put back.
-constexpr size_t kBatchRoom = kBatchSteps * kMaxMaskedSlots + kQueueLength;
+constexpr size_t kGroupRoom = kGroupSize * Layout::kMaskedWords;
 // Waking a worker costs about as much as this many steps.
 constexpr size_t kWorthSharing = 4096;
 constexpr size_t kMaxPacket = 4096;
@@ -48,45 +46,55 @@ bool Marker::Mark(size_t steps) {
 
 template <Marker::Mode kMode>
 void Marker::MarkBatch() {
+  // One group is prefetched while the one before is marked. Whole groups, since popping straight
+  // after each push would make every load wait for a store.
+  std::array<std::array<Object*, kGroupSize>, 2> groups;
+  std::span<Object*> ready;
+  for (size_t steps = 0, turn = 0; steps < kBatchSteps || !ready.empty(); ++turn) {
+    const size_t count = steps < kBatchSteps ? std::min(stack_.size(), kGroupSize) : 0;
+    if (count == 0 && ready.empty()) return;
+    const std::span<Object*> fetching(groups[turn % 2].data(), count);
+    Object** top = stack_.top;
+    for (Object*& next : fetching) {
+      next = *--top;
+      __builtin_prefetch(next);
+      marks_.Prefetch(next);
+    }
+    stack_.top = top;
+    steps += count;
+    MarkGroup<kMode>(std::exchange(ready, fetching));
+  }
+}
+
+template <Marker::Mode kMode>
+[[gnu::always_inline]] inline void Marker::MarkGroup(std::span<Object*> group) {
   constexpr unsigned kUnusual =
       Layout::kReferenceArray | Layout::kIrregular | (kClaims<kMode> ? Layout::kGuarded : 0);
   const LiveMap marks = marks_;
-  stack_.Reserve(kBatchRoom);
+  stack_.Reserve(kGroupRoom);
   Object** top = stack_.top;
-  Object** bottom = stack_.bottom();
-  std::array<Object*, kQueueLength> queue;
-  size_t in = 0;
-  size_t out = 0;
   size_t bytes = 0;
-  while (out < kBatchSteps) {
-    while (top != bottom && in - out < kQueueLength) {
-      Object* next = *--top;
-      __builtin_prefetch(next);
-      marks.Prefetch(next);
-      queue[in++ % kQueueLength] = next;
-    }
-    if (in == out) break;
-    Object* object = queue[out++ % kQueueLength];
+  for (Object* object : group) {
     if (marks.Has(object)) continue;
     const Layout& layout = LayoutOf(object);
     if (layout.Is(kUnusual)) [[unlikely]] {
       stack_.top = top;
       MarkUnusual<kMode>(object);
-      stack_.Reserve(kBatchRoom);
+      stack_.Reserve(kGroupRoom);
       top = stack_.top;
-      bottom = stack_.bottom();
       continue;
     }
     const size_t size = SizeOf(object, layout);
-    const uint64_t mask = layout.mask;
+    const uint32_t mask = layout.reversed_mask;
     bytes += size;
     marks.Add<kAccessIn<kMode>>(object, size);
     ForEachMaskedSlot(object, mask, [&top](Object** slot) {
-      *top = ReadSlot(slot);
-      top += *top != nullptr ? 1 : 0;
+      Object* target = ReadSlot(slot);
+      // No branch, since a group mixes objects so that none could be predicted.
+      *top = target;
+      top += target != nullptr ? 1 : 0;
     });
   }
-  while (in != out) *top++ = queue[--in % kQueueLength];
   stack_.top = top;
   marked_bytes_ += bytes;
 }
@@ -105,7 +113,7 @@ void Marker::MarkUnusual(Object* object) {
     if (Object* target = ReadSlot(slot)) stack_.Push(target);
   };
   if (layout.Is(Layout::kReferenceArray) && ElementSlots(object, layout).size() > kSliceSlots) {
-    ForEachMaskedSlot(object, layout.mask, push);
+    ForEachMaskedSlot(object, layout.reversed_mask, push);
     slices_.push_back(ElementSlots(object, layout));
   } else if constexpr (kClaims<kMode>) {
     ForEachSlotClaimed(object, push);

@@ -15,8 +15,8 @@ namespace gclab {
 
 // One thread's share of marking into a live map.
 //
-// Edges are pushed without a look at their targets. They then pass through a short queue that
-// prefetches each object and its marks, so the marker rarely waits for memory. Two markers may both
+// Edges are pushed without a look at their targets. They are popped in small groups, and each
+// object and its marks are prefetched, so the marker rarely waits for memory. Two markers may both
 // scan an object that they reach at once, which is harmless and spares a compare-and-swap.
 class Marker {
  public:
@@ -44,13 +44,15 @@ class Marker {
   template <Mode kMode>
   void MarkBatch();
   template <Mode kMode>
+  void MarkGroup(std::span<Object*> group);
+  template <Mode kMode>
   void MarkUnusual(Object* object);
   void PushSlice();
   void ShareHalf();
 
   LiveMap marks_;
   MarkPool& pool_;
-  WorkStack stack_;
+  WorkStack<> stack_;
   std::vector<std::span<Object*>> slices_;
   MarkPacket left_for_collector_;
   size_t marked_bytes_ = 0;

@@ -3,21 +3,40 @@
 #include <utility>
 
 namespace gclab {
+namespace {
+
+constexpr unsigned kNotMasked = Layout::kReferenceArray | Layout::kIrregular;
+
+[[gnu::always_inline]] inline Object* Move(Object* object, uint64_t word, Object* copy, size_t size) {
+  CopyDown(copy, object, size);
+  copy->set_header(word | header::kOld);
+  object->set_header(AddressOf(copy));
+  return copy;
+}
+
+}  // namespace
 
 Scavenger::Survivors Scavenger::Scavenge(Thread& thread, Nursery& nursery,
                                          RememberedSet& remembered, bool copy) {
   survivors_ = {};
-  out_of_room_ = !copy;
+  copying_ = copy;
   roots_.Clear();
   thread.AddRoots(roots_);
   // Everything that must stay is promoted before anything is copied.
   nursery.Resolve(roots_.words, roots_.pinned);
   for (Object* object : roots_.pinned) Pin(object);
   for (const auto& entry : remembered.unslotted) Pin(entry.first);
-  if (copy) {
-    Trace<true>(remembered);
-  } else {
-    Trace<false>(remembered);
+  for (Object* holder : remembered.holders) {
+    if (!holder->shared()) Enqueue(holder);
+  }
+  Drain();
+  for (const auto* slots : {&roots_.slots, &remembered.slots}) {
+    constexpr size_t kLookAhead = 8;
+    for (size_t index = 0; index < slots->size(); ++index) {
+      if (index + kLookAhead < slots->size()) __builtin_prefetch((*slots)[index + kLookAhead]);
+      Visit((*slots)[index]);
+      Drain();
+    }
   }
   remembered.Clear();
   if (!thread.specials().empty()) {
@@ -31,23 +50,22 @@ Scavenger::Survivors Scavenger::Scavenge(Thread& thread, Nursery& nursery,
 }
 
 void Scavenger::Pin(Object* object) {
-  if (IsYoung(object)) unscanned_.Push(Promote<false>(object, object->header(), LayoutOf(object)));
+  if (!IsYoung(object)) return;
+  const size_t size = SizeOf(object);
+  Tenure(object, size);
+  survivors_.in_place_bytes += size;
+  Enqueue(object);
 }
 
-template <bool kCopy>
-[[gnu::always_inline]] inline Object* Scavenger::Promote(Object* object, uint64_t word,
-                                                         const Layout& layout) {
-  const size_t size = SizeOf(object, layout);
-  if (kCopy && (word & header::kPinned) == 0 && !layout.Is(Layout::kImmobile) &&
-      size <= kMaxSmallBytes) {
+Object* Scavenger::Promote(Object* object) {
+  const uint64_t word = object->header();
+  const size_t size = SizeOf(object, LayoutIn(word));
+  if (!Stays(word, LayoutIn(word)) && size <= kMaxSmallBytes) {
     void* memory = to_.TryAllocate(size);
-    if (memory == nullptr) [[unlikely]] memory = RefillAndAllocate(size);
-    if (auto* copy = static_cast<Object*>(memory)) [[likely]] {
-      CopyDown(copy, object, size);
-      copy->set_header(word | header::kOld);
-      object->set_header(AddressOf(copy));
+    if (memory == nullptr) memory = RefillAndAllocate(size);
+    if (memory != nullptr) {
       survivors_.copied_bytes += size;
-      return copy;
+      return Move(object, word, static_cast<Object*>(memory), size);
     }
   }
   Tenure(object, size);
@@ -55,51 +73,110 @@ template <bool kCopy>
   return object;
 }
 
-template <bool kCopy>
-[[gnu::always_inline]] inline void Scavenger::Visit(Object** slot) {
+void Scavenger::Enqueue(Object* promoted) {
+  const Layout& layout = LayoutOf(promoted);
+  if (layout.Is(kNotMasked)) {
+    unscanned_.Push(promoted);
+    return;
+  }
+  ForEachMaskedSlot(promoted, layout.reversed_mask, [this](Object** slot) {
+    if (*slot != nullptr) slots_.Push(slot);
+  });
+}
+
+void Scavenger::Visit(Object** slot) {
   // A remembered slot's holder may have been shared since, and then it holds nothing young.
   Object* object = ReadSlot(slot);
   if (object == nullptr) return;
-  const uint64_t word = object->header();
-  if ((word & header::kOld) != 0) return;
-  if (kCopy && (word & header::kValid) == 0) {
-    *slot = At(word);
-    return;
+  Object* survivor = Survivor(object);
+  if (survivor == nullptr) {
+    survivor = Promote(object);
+    Enqueue(survivor);
   }
-  const Layout& layout = LayoutIn(word);
-  Object* promoted = Promote<kCopy>(object, word, layout);
-  if (kCopy) *slot = promoted;
-  if (layout.contents != Layout::kLeaf) unscanned_.Push(promoted);
+  if (survivor != object) *slot = survivor;
 }
 
-template <bool kCopy>
-void Scavenger::Trace(RememberedSet& remembered) {
-  const auto visit = [this](Object** slot) __attribute__((always_inline)) { Visit<kCopy>(slot); };
-  // Depth first from each root in turn, so that what is used together is copied together.
-  const auto drain = [&] {
-    while (!unscanned_.empty()) {
-      Object* object = unscanned_.Pop();
-      ForEachSlot(object, LayoutOf(object), visit);
-    }
-  };
-  for (Object* holder : remembered.holders) {
-    if (!holder->shared()) unscanned_.Push(holder);
+// Depth first from each root in turn, so that what is used together is copied together.
+void Scavenger::Drain() {
+  DrainSlots();
+  while (!unscanned_.empty()) {
+    Object* object = unscanned_.Pop();
+    ForEachSlot(object, LayoutOf(object), [this](Object** slot) {
+      Visit(slot);
+      DrainSlots();
+    });
   }
-  drain();
-  for (const auto* slots : {&roots_.slots, &remembered.slots}) {
-    for (Object** slot : *slots) {
-      visit(slot);
-      drain();
+}
+
+void Scavenger::DrainSlots() {
+  while (!slots_.empty() && !DrainPlainSlots()) Visit(slots_.Pop());
+}
+
+// The hot loop, with all its state in registers. It stops at a slot that needs more than it can do,
+// and returns whether there was none. Each object's address comes from the one before, so the loop
+// is as slow as its chain of loads; while headers repeat, it keeps the layout out of that chain.
+bool Scavenger::DrainPlainSlots() {
+  constexpr size_t kWriteAhead = 512;
+  slots_.Reserve(2 * Layout::kMaskedWords);
+  Object*** top = slots_.top;
+  Object*** const bottom = slots_.bottom();
+  Object*** const limit = slots_.limit(Layout::kMaskedWords);
+  const LiveMap live = live_;
+  uintptr_t cursor = to_.cursor;
+  size_t in_place_bytes = 0;
+  // Neither a header, which is odd, nor a forwarding address, which is aligned.
+  constexpr uint32_t kNoHeader = 2;
+  uint32_t known = kNoHeader;
+  uint32_t mask = 0;
+  size_t size = 0;
+  bool stays = false;
+  while (top != bottom && top < limit) {
+    Object** slot = top[-1];
+    Object* object = *slot;
+    const uint64_t word = object->header();
+    if (static_cast<uint32_t>(word) != known) {
+      if ((word & (header::kValid | header::kOld)) != header::kValid) {
+        if ((word & header::kValid) == 0) *slot = At(word);
+        --top;
+        continue;
+      }
+      const Layout& layout = LayoutIn(word);
+      size = SizeOf(object, layout);
+      if (layout.Is(kNotMasked) || size > kMaxSmallBytes) break;
+      // A header does not tell a varray's size.
+      known = layout.element_size == 0 ? static_cast<uint32_t>(word) : kNoHeader;
+      mask = layout.reversed_mask;
+      stays = Stays(word, layout);
     }
+    Object* promoted = object;
+    if (stays) {
+      object->set_header(word | header::kOld);
+      live.AddRange<Access::kExclusive>({AddressOf(object), AddressOf(object) + size});
+      in_place_bytes += size;
+    } else {
+      if (cursor + size > to_.end) break;
+      __builtin_prefetch(At(cursor + kWriteAhead), 1);
+      promoted = *slot = Move(object, word, At(cursor), size);
+      cursor += size;
+    }
+    --top;
+    // The original is read, as a load from the copy would wait for the wider store.
+    ForEachMaskedSlot(object, mask, [&](Object** field) {
+      if (*field != nullptr) *top++ = WordsOf(promoted) + (field - WordsOf(object));
+    });
   }
+  slots_.top = top;
+  survivors_.copied_bytes += cursor - to_.cursor;
+  survivors_.in_place_bytes += in_place_bytes;
+  to_.cursor = cursor;
+  return top == bottom;
 }
 
 void* Scavenger::RefillAndAllocate(size_t size) {
-  if (out_of_room_) return nullptr;
   live_.AddRange<Access::kExclusive>(to_.used());
   cursor_.GiveBack(to_.unused());
   to_.Reset(region_.TakeHole(cursor_, kMovable, size));
-  out_of_room_ = to_.unused().empty();
+  copying_ = !to_.unused().empty();
   return to_.TryAllocate(size);
 }
 
@@ -114,9 +191,6 @@ Object* Scavenger::Survivor(Object* object) {
   return (word & header::kOld) != 0 ? object : nullptr;
 }
 
-Object* Scavenger::Keep(Object* object) {
-  return out_of_room_ ? Promote<false>(object, object->header(), LayoutOf(object))
-                      : Promote<true>(object, object->header(), LayoutOf(object));
-}
+Object* Scavenger::Keep(Object* object) { return Promote(object); }
 
 }  // namespace gclab

@@ -39,21 +39,26 @@ class Scavenger final : private Liveness {
   Object* Survivor(Object* object) override;
   Object* Keep(Object* object) override;
 
-  template <bool kCopy>
-  Object* Promote(Object* object, uint64_t word, const Layout& layout);
-  template <bool kCopy>
-  void Visit(Object** slot);
-  template <bool kCopy>
-  void Trace(RememberedSet& remembered);
+  bool Stays(uint64_t word, const Layout& layout) const {
+    return !copying_ || (word & header::kPinned) != 0 || layout.Is(Layout::kImmobile);
+  }
+  Object* Promote(Object* object);
+  void Enqueue(Object* promoted);
   void Pin(Object* object);
+  void Visit(Object** slot);
+  void Drain();
+  void DrainSlots();
+  bool DrainPlainSlots();
   void* RefillAndAllocate(size_t size);
 
   RegionSpace& region_;
   LiveMap live_;
   HoleCursor cursor_;
   BumpBuffer to_;
-  bool out_of_room_ = false;
-  WorkStack unscanned_;
+  bool copying_ = false;
+  // Slots that are not null, and the objects whose slots a mask cannot give.
+  WorkStack<Object**> slots_;
+  WorkStack<> unscanned_;
   RootSet roots_;
   Survivors survivors_;
 };
