@@ -24,7 +24,7 @@ struct WorkloadInput {
 // How the live bytes depend on the number of threads. If this is known, one thread can measure them,
 // and the result does not depend on the schedule.
 enum class Scaling : uint8_t {
-  kUnknown,
+  kUnstated,
   kCopyPerThread,  // Each thread does the same work on its own data.
   kSharedData,     // The same data, however many threads use it.
 };
@@ -37,7 +37,7 @@ struct WorkloadInfo {
   std::function<std::unique_ptr<Workload>(const WorkloadInput&)> make = {};
   // The right checksum, worked out without a heap. Left empty where there is no such way.
   std::function<uint64_t(const WorkloadInput&)> answer = {};
-  Scaling scaling = Scaling::kUnknown;
+  Scaling scaling = Scaling::kUnstated;
   // The workload reads the file that its `file` parameter names.
   bool needs_file = false;
   // Parameters that make a run last about a tenth of a second, for the quick comparison.

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "harness/files.h"
 #include "harness/plugins.h"
 #include "harness/running/process.h"
@@ -91,6 +92,13 @@ Json InputHash(const std::string& workload, const Settings& parameters) {
   return hashes.at(file);
 }
 
+std::string OwnCommand() {
+  std::vector<std::string> words = absl::StrSplit(ReadFile("/proc/self/cmdline"), '\0');
+  words.front() = "gclab";
+  words.pop_back();
+  return ShellWords(words);
+}
+
 Json IdentityOf(const RunOrder& order) {
   const RunSpec& spec = order.spec;
   const Options parameters = ParametersOf(spec.workload, spec.parameters);
@@ -106,6 +114,7 @@ Json IdentityOf(const RunOrder& order) {
           {"series", SeriesLabel(spec.heap.collector)},
           {"parameters", parameters.values()},
           {"collector_options", collector.options.values()},
+          {"roots", NameOf(collector.root_style)},
           {"ranked", collector.info->capabilities.collects},
           {"caveat", Workloads().Find(spec.workload).caveat},
           {"seed", spec.seed},

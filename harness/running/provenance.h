@@ -17,6 +17,9 @@ const Json& PluginIdentity();
 // Of the workload's file, or null. Throws UsageError if it needs one and has none that can be read.
 Json InputHash(const std::string& workload, const Settings& parameters);
 
+// The command line of this process.
+std::string OwnCommand();
+
 // The fields of a run's record that are known before it starts. Throws UsageError.
 Json IdentityOf(const RunOrder& order);
 

@@ -83,6 +83,10 @@ std::string VariantLabel(const std::string& workload, const Settings& parameters
   return workload + (changed.empty() ? "" : " " + JoinSettings(changed, " "));
 }
 
+std::string CaseLabel(const std::string& variant, unsigned threads) {
+  return absl::StrCat(variant, ", ", threads, threads == 1 ? " thread" : " threads");
+}
+
 std::vector<std::string> WorkloadArguments(const RunOrder& order) {
   const RunSpec& spec = order.spec;
   std::vector<std::string> words = {spec.workload};

@@ -47,6 +47,9 @@ std::string SeriesLabel(const std::string& collector);
 Options ParametersOf(const std::string& workload, const Settings& parameters);
 std::string VariantLabel(const std::string& workload, const Settings& parameters);
 
+// "cache entries=5000, 2 threads".
+std::string CaseLabel(const std::string& variant, unsigned threads);
+
 // The arguments of a gclab command that repeat the order's workload, and the whole order.
 std::vector<std::string> WorkloadArguments(const RunOrder& order);
 std::vector<std::string> RunArguments(const RunOrder& order);

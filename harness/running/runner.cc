@@ -53,9 +53,9 @@ std::string Complaint(const Finished& child) {
   return std::string(text.substr(text.size() - std::min(text.size(), kMaxLength)));
 }
 
-Finished RunSelf(const char* command, std::vector<std::string> arguments, double timeout_seconds) {
+Finished RunGclab(const std::string& program, const char* command, std::vector<std::string> arguments, double timeout_seconds) {
   // Not the path on disk, where a rebuild may have put another program.
-  arguments.insert(arguments.begin(), {"/proc/self/exe", command});
+  arguments.insert(arguments.begin(), {program.empty() ? "/proc/self/exe" : program, command});
   Finished child = RunProgram(arguments, timeout_seconds);
   if (child.exit_code == static_cast<int>(ExitCode::kBadUsage)) throw UsageError(Complaint(child));
   return child;
@@ -89,19 +89,19 @@ Json RunHere(const RunOrder& order) {
   return record;
 }
 
-Json RunInFreshProcess(const RunOrder& order) {
+Json RunInFreshProcess(const RunOrder& order, const std::string& program) {
   Json record = IdentityOf(order);
   std::vector<std::string> arguments = RunArguments(order);
   arguments.insert(arguments.end(), {"--in-process", "--json"});
   const Nanos start = Now();
   const Nanos machine_cpu = MachineCpuTime();
-  const Finished child = RunSelf("run", arguments, order.timeout_seconds);
+  const Finished child = RunGclab(program, "run", arguments, order.timeout_seconds);
   const Nanos others_cpu = MachineCpuTime() - machine_cpu - child.cpu;
 
   const Json reported = Json::parse(child.out, nullptr, /*allow_exceptions=*/false);
   if (reported.is_object() && child.exit_code == static_cast<int>(ExitCodeOf(reported))) {
-    if (reported["build"] != record["build"] || reported["plugins"] != record["plugins"] ||
-        reported["input_hash"] != record["input_hash"]) {
+    const auto changed = [&](const char* field) { return reported.value(field, Json()) != record[field]; };
+    if ((program.empty() && changed("build")) || changed("input_hash") || changed("plugins")) {
       throw UsageError("gclab, a plugin or an input file has changed on disk since this command began");
     }
     record = reported;
@@ -126,9 +126,9 @@ Json CalibrateHere(const RunOrder& order) {
 }
 
 Json CalibrateInFreshProcess(const RunOrder& order) {
-  // It is untimed, and much slower than a run, so a short limit on runs does not apply to it.
-  const double timeout = std::max(order.timeout_seconds, kDefaultTimeout);
-  const Finished child = RunSelf("calibrate", WorkloadArguments(order), timeout);
+  // It counts and checks as it goes, so it may be many times slower than a run.
+  const double timeout = std::clamp(20 * order.timeout_seconds, 20.0, kMaxTimeout);
+  const Finished child = RunGclab({}, "calibrate", WorkloadArguments(order), timeout);
   if (child.exit_code == 0) return Json::parse(child.out);
   if (child.exit_code == static_cast<int>(ExitCode::kOutOfMemory)) throw OutOfMemory(Complaint(child));
   if (child.exit_code > 0) throw Error(Complaint(child));

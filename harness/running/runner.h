@@ -8,7 +8,8 @@ namespace gclab {
 
 // A run's whole record. These throw UsageError for a bad order; any other failure is an outcome.
 // Only a fresh process can outlive a crash or a hang, or start from the same state each time.
-Json RunInFreshProcess(const RunOrder& order);
+// `program` names another build of gclab to run in place of this one.
+Json RunInFreshProcess(const RunOrder& order, const std::string& program = {});
 Json RunHere(const RunOrder& order);
 
 // {"peak_live_bytes", "checksum", "allocated_bytes", "allocated_objects", "stores"}. Throws.

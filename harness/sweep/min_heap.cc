@@ -1,0 +1,75 @@
+#include "harness/sweep/min_heap.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "harness/running/runner.h"
+#include "harness/sweep/plan.h"
+
+namespace gclab {
+
+Boundary FindBoundary(size_t guess, size_t limit, const std::function<Fit(size_t)>& attempt) {
+  constexpr int kRepeats = 3;
+  Boundary found;
+  size_t too_small = 0;
+  // Returns false after a failure, which says nothing of size.
+  const auto probe = [&](size_t bytes, int repeats) {
+    Fit fit = Fit::kFits;
+    for (int turn = 0; turn < repeats && fit == Fit::kFits; ++turn) fit = attempt(bytes);
+    if (fit == Fit::kFits) {
+      found.bytes = bytes;
+    } else {
+      too_small = bytes;
+      found.decided_by_timeout = fit == Fit::kTimedOut;
+    }
+    return fit != Fit::kFailed;
+  };
+  for (size_t bytes = std::min(guess, limit); !found.bytes; bytes = std::min(2 * bytes, limit)) {
+    if (too_small >= limit || !probe(bytes, 1)) return {};
+  }
+  while (*found.bytes - too_small > std::max<size_t>(*found.bytes / 100, 1)) {
+    const size_t gap = *found.bytes - too_small;
+    if (!probe(too_small + gap / 2, 1)) return {};
+  }
+  // One success may have been luck. Step up until a size holds.
+  for (size_t bytes = *std::exchange(found.bytes, std::nullopt), step = 1; !found.bytes; step *= 2) {
+    if (bytes > limit || !probe(bytes, kRepeats - (step == 1 ? 1 : 0))) return {};
+    bytes += bytes / 100 * step + 1;
+  }
+  return found;
+}
+
+Json MeasureMinHeap(RunOrder order, const Json& calibration) {
+  // A heap in which a run takes this many times as long as in a roomy one is of no use.
+  constexpr double kMaxSlowdown = 20;
+  constexpr double kLeastTimeout = 5;
+  const auto peak = calibration["peak_live_bytes"].get<size_t>();
+  const std::string series = SeriesLabel(order.spec.heap.collector);
+  std::cerr << "Finding the smallest heap for " << CalibrationKey(order) << " under " << series << '\n';
+  Json failure;
+  bool timeout_set = order.timeout_seconds != kDefaultTimeout;
+  const Boundary found = FindBoundary(3 * peak, UsableMemory() / 2, [&](size_t bytes) {
+    order.spec.heap.budget_bytes = bytes;
+    Json record = RunInFreshProcess(order);
+    HoldToCalibration(record, calibration);
+    if (record["outcome"] == "oom") return Fit::kTooSmall;
+    if (record["outcome"] == "timeout") return Fit::kTimedOut;
+    if (record["outcome"] != "ok") {
+      failure = {{"outcome", record["outcome"]}, {"message", record["message"]}, {"command", record["command"]}};
+      return Fit::kFailed;
+    }
+    if (!std::exchange(timeout_set, true)) {
+      order.timeout_seconds = kLeastTimeout + kMaxSlowdown * record["wall_ms"].get<double>() / 1000;
+    }
+    return Fit::kFits;
+  });
+  return {{"variant", VariantLabel(order.spec.workload, order.spec.parameters)},
+          {"threads", order.spec.threads},
+          {"series", series},
+          {"peak_live_bytes", peak},
+          {"min_heap_bytes", found.bytes ? Json(*found.bytes) : Json()},
+          {"decided_by_timeout", found.decided_by_timeout},
+          {"failure", failure}};
+}
+
+}  // namespace gclab
