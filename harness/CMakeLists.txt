@@ -34,7 +34,17 @@ target_link_libraries(gclab PRIVATE gclab_harness CLI11::CLI11)
 
 gclab_add_test(harness_tests harness gclab_harness)
 if(TARGET harness_tests)
-  add_dependencies(harness_tests gclab)
-  target_compile_definitions(harness_tests PRIVATE
-    GCLAB_COMMAND="$<TARGET_FILE:gclab>" GCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_library(faulty_plugin MODULE tests/plugin/faulty.cc)
+  target_link_libraries(faulty_plugin PRIVATE gclab_workloads)
+  add_dependencies(harness_tests gclab faulty_plugin)
+  target_compile_definitions(harness_tests PRIVATE GCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    GCLAB_COMMAND="$<TARGET_FILE:gclab>" GCLAB_TEST_PLUGIN="$<TARGET_FILE:faulty_plugin>")
+endif()
+
+if(GCLAB_BUILD_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+  add_executable(gclab-microbenchmarks microbenchmarks/microbenchmarks.cc)
+  set_target_properties(gclab-microbenchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(gclab-microbenchmarks PRIVATE gclab_workloads benchmark::benchmark)
+  add_test(NAME microbenchmarks COMMAND gclab-microbenchmarks --benchmark_min_time=0.001)
 endif()

@@ -30,7 +30,9 @@ std::string ReadFile(const std::filesystem::path& file) {
   constexpr size_t kMaxBytes = 2 * kGiB;
   std::string contents;
   std::error_code unknown;
-  const auto refuse = [&] { throw UsageError("'" + file.string() + "' is over the limit of 2 GiB"); };
+  const auto refuse = [&] {
+    throw UsageError("'" + file.string() + "' is over the limit of 2 GiB");
+  };
   if (std::filesystem::file_size(file, unknown) > kMaxBytes && !unknown) refuse();
   ReadInPieces(file, [&](std::string_view piece) {
     if (contents.append(piece).size() > kMaxBytes) refuse();
@@ -41,7 +43,8 @@ std::string ReadFile(const std::filesystem::path& file) {
 void WriteFile(const std::filesystem::path& file, std::string_view contents) {
   // Something like /dev/stdout is written to, never replaced.
   const auto status = std::filesystem::symlink_status(file);
-  const bool in_place = std::filesystem::exists(status) && !std::filesystem::is_regular_file(status);
+  const bool in_place =
+      std::filesystem::exists(status) && !std::filesystem::is_regular_file(status);
   const std::filesystem::path draft = in_place ? file.string() : file.string() + ".partial";
   std::ofstream out(draft, std::ios::binary);
   out << contents;

@@ -15,4 +15,4 @@ target_link_libraries(gclab_core
   PRIVATE TBB::tbb)
 target_link_options(gclab_core PRIVATE LINKER:-Bsymbolic-functions)
 
-gclab_add_test(heap_tests library gclab_core)
+gclab_add_test(heap_tests library gclab_core rapidcheck)

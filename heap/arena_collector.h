@@ -17,7 +17,10 @@ class ArenaCollector : public Collector {
   explicit ArenaCollector(Heap& heap) : Collector(heap), arena_(heap) {}
 
   void OnCreated() override { arena_.Prepare(); }
-  void OnResized() override { arena_.Trim(); }
+  void OnResized() override {
+    arena_.RenewLargeReserve();
+    arena_.Trim();
+  }
 
  protected:
   // The small object that holds the address, which is in the arena, or null.

@@ -21,8 +21,9 @@ Budget::Budget(const HeapOptions& options, bool collects)
     : fixed_(options.budget_bytes != 0 && collects),
       calibrating_(options.calibrate),
       ceiling_(fixed_ ? options.budget_bytes : UsableMemory() / 4 * (collects ? 3 : 2)),
-      limit_(fixed_ || !collects ? ceiling_
-                                 : std::min(ceiling_, calibrating_ ? kLeastCalibrationStep : kLeastLimit)) {
+      limit_(fixed_ || !collects
+                 ? ceiling_
+                 : std::min(ceiling_, calibrating_ ? kLeastCalibrationStep : kLeastLimit)) {
   if (ceiling_ > UsableMemory()) {
     throw UsageError("a heap of " + FormatBytes(ceiling_) + " does not fit in the " +
                      FormatBytes(UsableMemory()) + " of memory that this process may use");
@@ -62,18 +63,20 @@ void Budget::Collected(const CollectionRequest& request, size_t live_bytes,
     // A heap that can still grow is stuck only if nothing at all can be allocated.
     const size_t useful = limit_ < ceiling_ ? 1 : limit_ / kUsefulFraction;
     const uint64_t allocated = allocated_bytes + ever_owned_;
-    const bool progress = allocated - allocated_at_shortage_ >= useful || live + useful <= live_;
-    fruitless_ = progress ? 0 : fruitless_ + 1;
+    const bool allocating = allocated - allocated_at_shortage_ >= useful;
+    fruitless_ = allocating || live + useful <= least_live_while_stuck_ ? 0 : fruitless_ + 1;
+    least_live_while_stuck_ = allocating ? live : std::min(live, least_live_while_stuck_);
     allocated_at_shortage_ = allocated;
   }
   live_ = live;
-  peak_live_ = std::max<size_t>(peak_live_, live);
+  peak_live_ = std::max<size_t>(peak_live_, live + request.wanted_bytes);
 }
 
 size_t Budget::NextLimit(size_t live, size_t wanted_bytes) {
   const size_t needed = used_ + wanted_bytes + wanted_bytes / 8;
   if (!calibrating_) {
-    return std::max({kLeastLimit, live * kGrowthFactor, needed + std::max(needed / 4, kLeastLimit / 4)});
+    return std::max(
+        {kLeastLimit, live * kGrowthFactor, needed + std::max(needed / 4, kLeastLimit / 4)});
   }
   // Close to the peak, so that it is seen; further off while collections only find garbage.
   const size_t fine = std::max(live / 32, kLeastCalibrationStep);

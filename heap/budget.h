@@ -74,6 +74,7 @@ class Budget {
   std::atomic<size_t> peak_live_ = 0;
   std::atomic<int> fruitless_ = 0;
   uint64_t allocated_at_shortage_ = 0;
+  size_t least_live_while_stuck_ = 0;
   size_t calibration_slack_ = 0;
 };
 

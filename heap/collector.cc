@@ -10,6 +10,7 @@ void Collector::Collect(Thread& thread, const CollectionRequest& request) {
   const auto collect = [&](StoppedWorld& world) {
     size_t live_bytes = 0;
     RetireAndVerify(world, [&] {
+      PrepareFull(world);
       world.GatherSpecials();
       live_bytes = CollectStopped(world, request);
     });

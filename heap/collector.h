@@ -52,6 +52,10 @@ class Collector {
 
   // Returns once a full collection has ended. By default, CollectStopped in one pause.
   virtual void Collect(Thread& thread, const CollectionRequest& request);
+  // In that pause, while each thread still has its special objects.
+  virtual void PrepareFull(StoppedWorld& /*world*/) {}
+  // For the verifier: whether a word on this thread's stack keeps the object.
+  virtual bool StackKeeps(Thread& /*thread*/, const Object* /*object*/) { return true; }
   // What --stress does at every Nth allocation.
   virtual void Stress(Thread& thread) { Collect(thread, {.cause = "stress", .thorough = true}); }
   // Once the collector is whole, before any thread attaches.

@@ -24,7 +24,8 @@ struct Capabilities {
   bool collects = true;
   // A moving collector leaves the upper half of the header to the identity hash.
   bool moves = false;
-  // Measures live bytes for `--heap 3x`. It must be exact, and free at once, so that it rarely collects.
+  // Measures live bytes for `--heap 3x`. It must be exact, and free at once, so that it rarely
+  // collects.
   bool calibrates = false;
   bool threads = true;
   bool several_heaps = true;

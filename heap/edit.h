@@ -17,7 +17,8 @@ class Edit {
   template <Reference R>
   Edit(Thread& thread, const R& holder)
       : thread_(thread), holder_(Raw(holder)), outer_(thread.edit_) {
-    if (thread.NeedsBarrier(holder_)) [[unlikely]] BeginSlowly();
+    if (thread.NeedsBarrier(holder_)) [[unlikely]]
+      BeginSlowly();
     thread.edit_ = this;
   }
   Edit(const Edit&) = delete;

@@ -28,7 +28,8 @@ class Finalisers {
   // to any thread if it is shared or that one has gone.
   void Queue(std::span<const Special> dead);
 
-  // Runs all that this thread may. What a finaliser throws passes through, and the rest stay queued.
+  // Runs all that this thread may. What a finaliser throws passes through, and the rest stay
+  // queued.
   size_t Run(Mutator& mutator);
 
   // Gives other threads a moment to run theirs, before memory is declared to have run out.

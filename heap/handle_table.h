@@ -13,7 +13,8 @@ namespace gclab {
 class HandleTable {
  public:
   Object** Acquire(Object* target) {
-    if (free_ == nullptr) [[unlikely]] Grow();
+    if (free_ == nullptr) [[unlikely]]
+      Grow();
     Object** slot = free_;
     free_ = At<Object*>(AddressOf(*slot) - kFreeTag);
     *slot = target;

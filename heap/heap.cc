@@ -103,11 +103,17 @@ Thread* Heap::CurrentThread() const {
   return nullptr;
 }
 
-[[gnu::noinline]] void Heap::Attach(std::string name, absl::FunctionRef<void(Mutator&)> body) {
+void Heap::Attach(std::string name, absl::FunctionRef<void(Mutator&)> body) {
   if (Thread* thread = CurrentThread()) {
     thread->Reenter([&] { body(static_cast<Mutator&>(*thread)); });
     return;
   }
+  ScrubStack();
+  RunAttached(std::move(name), body);
+}
+
+// Its frame is the top of the stack that is scanned.
+[[gnu::noinline]] void Heap::RunAttached(std::string name, absl::FunctionRef<void(Mutator&)> body) {
   const auto mutator = NewMutator(*this, std::move(name), AddressOf(__builtin_frame_address(0)));
   Join(*mutator);
   Attachment attachment = {mutator.get(), attachments};

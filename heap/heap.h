@@ -92,6 +92,7 @@ class Heap {
  private:
   static bool Always() { return true; }
 
+  void RunAttached(std::string name, absl::FunctionRef<void(Mutator&)> body);
   void Join(Thread& thread);
   void Depart(Thread& thread);
   void FinaliseEverything(Mutator& mutator);

@@ -36,7 +36,8 @@ class Pinned {
   PinRecord pin_;
 };
 
-// What a thread waits for with Held::Wait. It lives outside the heap, or in an object that is pinned.
+// What a thread waits for with Held::Wait. It lives outside the heap, or in an object that is
+// pinned.
 class Condition {
  public:
   // The caller holds the PMC that the waiters hold.
@@ -49,8 +50,8 @@ class Condition {
   bool awaited_ = false;
 };
 
-// Holds a PMC for a scope: polls, and takes the lock if it is shared. The PMC's body stays in place,
-// and no finaliser runs on this thread. A thread may hold the same PMC again.
+// Holds a PMC for a scope: polls, and takes the lock if it is shared. The PMC's body stays in
+// place, and no finaliser runs on this thread. A thread may hold the same PMC again.
 class Held {
  public:
   template <Reference R>

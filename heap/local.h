@@ -39,8 +39,8 @@ class Handle {
   }
   Handle(const Handle& other) {
     if (other.thread_ == nullptr) return;
+    other.thread_->template Retain<kStyle>(other.get());
     *this = Handle(*other.thread_, other.get());
-    thread_->Retain<kStyle>(get());
   }
   // NOLINTNEXTLINE(performance-noexcept-move-constructor): a move off the stack is an error.
   Handle(Handle&& other) { *this = std::move(other); }

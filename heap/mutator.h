@@ -262,7 +262,8 @@ class BasicMutator : public Base {
   }
 
   [[gnu::always_inline]] Local<Pmc, kStyle> Finish(Pmc* pmc) {
-    if (pmc->vtable().destroy != nullptr) [[unlikely]] this->RegisterSpecial(pmc);
+    if (pmc->vtable().destroy != nullptr) [[unlikely]]
+      this->RegisterSpecial(pmc);
     return {*this, pmc};
   }
 };

@@ -29,7 +29,9 @@ class PmcLock {
   bool free() const { return Load() == kFree; }
   uint32_t owner() const { return static_cast<uint32_t>(Load() >> kOwnerShift); }
 
-  bool TryAcquire(uint32_t thread) { return Replace(kFree, kFree | uintptr_t{thread} << kOwnerShift); }
+  bool TryAcquire(uint32_t thread) {
+    return Replace(kFree, kFree | uintptr_t{thread} << kOwnerShift);
+  }
   // Waits in a safe region. Throws Stuck in a cycle of waiters, or Aborted.
   void Acquire(Thread& thread);
   void Release();

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <array>
+#include <cstring>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -35,6 +37,11 @@ void CopyRange(Range range, std::vector<uintptr_t>& words) {
 }
 
 }  // namespace
+
+[[gnu::noinline, gnu::no_sanitize("address")]] void ScrubStack() {
+  std::array<char, 32768> below;
+  explicit_bzero(below.data(), below.size());
+}
 
 Stack::Stack(uintptr_t top) {
   // Finding the main thread's bounds means reading /proc, so each thread does it once.

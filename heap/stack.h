@@ -8,6 +8,10 @@
 
 namespace gclab {
 
+// Zeroes the stack just below the caller. Frames are never written whole, so what earlier calls, or
+// the stack's last thread, left there would be taken for roots.
+void ScrubStack();
+
 // The frames of one thread, from where it attached downwards.
 class Stack {
  public:

@@ -25,14 +25,16 @@ Thread::Thread(Heap& heap, std::string name, uintptr_t stack_top)
       until_stress_(heap.options().stress) {
   record_.name = std::move(name);
   pmc_.sync_data() = AddressOf(&record_);
-  if (heap.options().verify || heap.options().stress != 0) record_.poll = SafepointRecord::kEveryTime;
+  if (heap.options().verify || heap.options().stress != 0)
+    record_.poll = SafepointRecord::kEveryTime;
 }
 
 Thread::~Thread() = default;
 
 void Thread::Arm() {
   const uint32_t requests = record_.requests();
-  const bool slow = (requests & (SafepointRecord::kEveryTime | SafepointRecord::kInSafeRegion)) != 0;
+  const bool slow =
+      (requests & (SafepointRecord::kEveryTime | SafepointRecord::kInSafeRegion)) != 0;
   for (InlineBuffer& bump : buffers_) bump.Arm(!slow);
   const bool every_store = slow || heap_.options().calibrate;
   barrier_mask_ = every_store ? header::kValid : collector_.barrier_bits() | header::kShared;
@@ -40,8 +42,10 @@ void Thread::Arm() {
 
 void Thread::CheckAccess() const {
   if (system_id_ != std::this_thread::get_id()) {
-    throw MisuseError("the heap was used by a thread that is not attached to it, through the "
-                      "mutator of thread '" + record_.name + "'");
+    throw MisuseError(
+        "the heap was used by a thread that is not attached to it, through the "
+        "mutator of thread '" +
+        record_.name + "'");
   }
   if ((record_.requests() & SafepointRecord::kInSafeRegion) != 0) {
     throw MisuseError("thread '" + record_.name + "' used the heap inside a safe region");
@@ -159,7 +163,8 @@ uint32_t Thread::IdentityHash(Object* object) {
   while (true) {
     const uint64_t word = object->header();
     if (const uint64_t hash = word >> header::kCollectorShift) return static_cast<uint32_t>(hash);
-    object->ReplaceHeader(word, word | absl::HashOf(id(), ++hashes_given_) << header::kCollectorShift);
+    object->ReplaceHeader(word, word | absl::HashOf(id(), ++hashes_given_)
+                                           << header::kCollectorShift);
   }
 }
 

@@ -31,7 +31,8 @@ struct CollectorState {
   virtual ~CollectorState() = default;
 };
 
-// An object that a thread keeps alive and in place for one scope. Scopes nest, so these are a stack.
+// An object that a thread keeps alive and in place for one scope. Scopes nest, so these are a
+// stack.
 struct PinRecord {
   enum Kind : uint8_t { kKept, kHeld, kUnfinished };
 
@@ -57,7 +58,8 @@ class Thread {
 
   // A safepoint: the world may stop, objects may move, and finalisers may run. Allocation polls.
   void Poll() {
-    if (record_.requests() != 0) [[unlikely]] PollSlowly();
+    if (record_.requests() != 0) [[unlikely]]
+      PollSlowly();
   }
 
   // Runs blocking or foreign code, which no stop waits for, and which must not touch the heap.
@@ -145,13 +147,15 @@ class Thread {
   HandleTable& handles() { return handles_; }
   // Throws MisuseError unless `local` is on this thread's stack.
   void CheckOnStack(const void* local) const {
-    if (!record_.stack.Holds(local)) [[unlikely]] ThrowOffStack();
+    if (!record_.stack.Holds(local)) [[unlikely]]
+      ThrowOffStack();
   }
 
  protected:
   [[gnu::always_inline]] void* Allocate(size_t size, Mobility mobility, Layout::Contents contents) {
     void* memory = nullptr;
-    if (size <= kMaxSmallBytes && buffers_[mobility].TryBump(size, memory)) [[likely]] return memory;
+    if (size <= kMaxSmallBytes && buffers_[mobility].TryBump(size, memory)) [[likely]]
+      return memory;
     // A list that counting keeps refilled may never run dry, so this path polls for itself.
     if (size <= kMaxListedBytes) {
       FreeList& list = free_lists_[contents][size / kGranule];
@@ -165,7 +169,8 @@ class Thread {
 
   // The barrier, for a slot, or with a null slot for a reference inside an edit guard.
   void NoteWrite(Object* holder, Object** slot, Object* old_value, Object* new_value) {
-    if (NeedsBarrier(holder)) [[unlikely]] NoteWriteSlowly(holder, slot, old_value, new_value);
+    if (NeedsBarrier(holder)) [[unlikely]]
+      NoteWriteSlowly(holder, slot, old_value, new_value);
   }
   bool NeedsBarrier(const Object* holder) const { return holder->Has(barrier_mask_); }
 
@@ -204,7 +209,8 @@ class Thread {
   friend class Held;
   friend class Pinned;
 
-  [[gnu::cold, gnu::returns_nonnull]] void* AllocateSlowly(size_t size, Mobility mobility, Layout::Contents contents);
+  [[gnu::cold, gnu::returns_nonnull]] void* AllocateSlowly(size_t size, Mobility mobility,
+                                                           Layout::Contents contents);
   // Collects, and runs finalisers, until `attempt` succeeds. Throws OutOfMemory.
   void CollectUntil(size_t wanted_bytes, absl::FunctionRef<bool()> attempt);
   void NoteWriteSlowly(Object* holder, Object** slot, Object* old_value, Object* new_value);

@@ -42,13 +42,16 @@ void* Thread::AllocateSlowly(size_t size, Mobility mobility, Layout::Contents co
 
 void Thread::CollectUntil(size_t wanted_bytes, absl::FunctionRef<bool()> attempt) {
   Budget& budget = heap_.budget();
-  // Other threads may take what a collection frees, so only a lack of progress ends this.
-  for (bool first = true;; first = false) {
+  // Other threads may take what a collection frees, so it is a lack of progress that ends this. But
+  // they may also go on for ever in a heap that is too fragmented for this one object.
+  constexpr int kMaxCollections = 32;
+  for (int made = 1;; ++made) {
     collector_.Collect(*this, {.cause = "allocation",
-                               .thorough = !first || budget.struggling(),
+                               .thorough = made > 1 || budget.struggling(),
                                .shortage = true,
                                .wanted_bytes = wanted_bytes});
-    const bool hopeless = budget.starved() || !heap_.capabilities().collects;
+    const bool hopeless =
+        budget.starved() || made == kMaxCollections || !heap_.capabilities().collects;
     if (!hopeless && attempt()) return;
     if (hopeless) budget.GiveUp(wanted_bytes);
     RunFinalisers();

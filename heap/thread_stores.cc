@@ -92,7 +92,8 @@ void Thread::ChangePmc(Pmc* pmc, const PmcVtable& vtable, uint64_t shape_word, u
     const Edit edit(*this, pmc);
     NoteWrite(pmc, BodySlot(pmc), old_body, new_body);
     Retain<RootStyle::kAny>(new_body);
-    const uint64_t change = (shape_word & header::kShapeMask) - (pmc->header() & header::kShapeMask);
+    const uint64_t change =
+        (shape_word & header::kShapeMask) - (pmc->header() & header::kShapeMask);
     if (change != 0 && NeedsBarrier(pmc)) {
       pmc->AddToHeader(change);
     } else if (change != 0) {

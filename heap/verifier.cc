@@ -108,20 +108,32 @@ AddressSet Verifier::CheckStructure(const char* when) const {
 }
 
 void Verifier::ResolveWords() {
-  std::vector<uintptr_t> words = std::exchange(roots_.words, {});
+  roots_.words.clear();
+  std::vector<std::pair<uintptr_t, Thread*>> words;
+  for (Thread* thread : world_.threads()) {
+    RootSet own;
+    thread->AddRoots(own);
+    for (const uintptr_t word : own.words) words.emplace_back(word, thread);
+  }
   if (words.empty()) return;
   std::ranges::sort(words);
   heap_.collector().ForEachObject(world_, [&](Object* object) {
-    const auto word = std::ranges::lower_bound(words, AddressOf(object));
-    if (word == words.end() || *word >= AddressOf(object) + SizeOf(object)) return;
-    roots_.pinned.push_back(object);
-    roots_.words.push_back(*word);
+    const Range extent = {AddressOf(object), AddressOf(object) + SizeOf(object)};
+    auto word =
+        std::ranges::lower_bound(words, std::pair<uintptr_t, Thread*>(extent.begin, nullptr));
+    for (; word != words.end() && extent.Contains(word->first); ++word) {
+      if (!heap_.collector().StackKeeps(*word->second, object)) continue;
+      roots_.pinned.push_back(object);
+      roots_.words.push_back(word->first);
+    }
   });
 }
 
 uint64_t Verifier::Fingerprint() const {
   uint64_t hash = 0;
-  const auto mix = [&hash](uint64_t value) { hash = (hash ^ value) * 0x9e3779b97f4a7c15 + (hash >> 29); };
+  const auto mix = [&hash](uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15 + (hash >> 29);
+  };
   AddressSet in_place;
   for (const Object* object : roots_.pinned) in_place.Insert(object);
   AddressSet seen;

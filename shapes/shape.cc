@@ -56,7 +56,8 @@ Layout Condense(const Shape& shape) {
   const bool elements = !shape.element_references.empty();
   const bool irregular = custom || (elements && shape.element_size != kGranule) ||
                          (!shape.references.empty() && shape.references.back() >= kMaskedBytes);
-  Layout layout = {.mask = 0, .reversed_mask = 0,
+  Layout layout = {.mask = 0,
+                   .reversed_mask = 0,
                    .size = static_cast<uint32_t>(shape.size),
                    .element_size = static_cast<uint16_t>(shape.element_size),
                    .flags = 0,

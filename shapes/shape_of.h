@@ -100,9 +100,8 @@ struct TraitsOf {
   static constexpr bool kImmobile =
       kSpecial || !std::is_trivially_copyable_v<Unit> || requires { requires Unit::kPinned; };
   static constexpr Layout::Contents kContents = HasScanner<Unit> ? Layout::kCustom
-                                                : kIsField<Unit> || HasFields<Unit>
-                                                    ? Layout::kPlain
-                                                    : Layout::kLeaf;
+                                                : kIsField<Unit> || HasFields<Unit> ? Layout::kPlain
+                                                                                    : Layout::kLeaf;
   static constexpr size_t kSize = sizeof(T) < kMinObjectBytes ? kMinObjectBytes : sizeof(T);
 };
 

@@ -15,7 +15,8 @@
 namespace gclab {
 
 inline size_t SizeOf(const Object* object, const Layout& layout) {
-  if (layout.element_size == 0) [[likely]] return layout.size;
+  if (layout.element_size == 0) [[likely]]
+    return layout.size;
   const size_t capacity = static_cast<const VarrayBase*>(object)->capacity();
   return layout.size + RoundUp(capacity * layout.element_size, kGranule);
 }
@@ -48,7 +49,8 @@ template <class Visit>
 [[gnu::always_inline]] inline void ForEachSlot(Object* object, const Layout& layout,
                                                Visit&& visit) {
   ForEachMaskedSlot(object, layout.reversed_mask, visit);
-  if (!layout.Is(Layout::kReferenceArray | Layout::kIrregular)) [[likely]] return;
+  if (!layout.Is(Layout::kReferenceArray | Layout::kIrregular)) [[likely]]
+    return;
   if (layout.Is(Layout::kReferenceArray)) {
     for (Object*& slot : ElementSlots(object, layout)) visit(&slot);
   } else {
@@ -83,7 +85,8 @@ void ForEachSlotEvenWeak(Object* object, const Layout& layout, Visit&& visit) {
   std::memcpy(target + size - kPiece, last.data(), kPiece);
 }
 
-// Calls `visit(Object*, size)` on objects that lie end to end. It may overwrite the one it is given.
+// Calls `visit(Object*, size)` on objects that lie end to end. It may overwrite the one it is
+// given.
 template <class Visit>
 void ForEachObjectIn(uintptr_t begin, uintptr_t end, Visit&& visit) {
   while (begin < end) {

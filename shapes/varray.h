@@ -58,7 +58,8 @@ class Varray : public VarrayBase {
 
 template <class E>
 size_t Varray<E>::Checked(size_t index) const {
-  if (index >= size()) [[unlikely]] ThrowOutOfRange(index, size());
+  if (index >= size()) [[unlikely]]
+    ThrowOutOfRange(index, size());
   return index;
 }
 

@@ -44,7 +44,8 @@ struct PmcLayout {
 };
 
 inline OptionSpec LayoutParameter() {
-  return OptionSpec::Choice("layout", {"shaped", "pmc"}, "Plain objects, or a PMC and a body for each");
+  return OptionSpec::Choice("layout", {"shaped", "pmc"},
+                            "Plain objects, or a PMC and a body for each");
 }
 
 // A workload whose `template <class Layout, class M> uint64_t Work(M&, Worker&)` is compiled for
@@ -62,7 +63,8 @@ class LaidOutWorkload : public Workload {
 
  private:
   friend Derived;
-  explicit LaidOutWorkload(const WorkloadInput& input) : pmcs_(input.parameters.Text("layout") == "pmc") {}
+  explicit LaidOutWorkload(const WorkloadInput& input)
+      : pmcs_(input.parameters.Text("layout") == "pmc") {}
 
   bool pmcs_;
 };

@@ -41,7 +41,8 @@ class RequestLog {
     Nanos start = 0;
     for (const Packed packed : packed_) {
       start += packed.gap;
-      requests.push_back(packed.gap == kLong ? *next_long++ : Request{start, start + packed.length});
+      requests.push_back(packed.gap == kLong ? *next_long++
+                                             : Request{start, start + packed.length});
       start = requests.back().start;
     }
   }

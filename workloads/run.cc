@@ -30,7 +30,9 @@ class Crew {
   Crew(Heap& heap, Workload& workload, unsigned threads, RunResult& result)
       : heap_(heap), workload_(workload), result_(result) {
     for (unsigned index = 0; index < threads; ++index) {
-      workers_.emplace_back(index, !heap.options().calibrate).log().Reserve(workload.RequestsPerThread());
+      workers_.emplace_back(index, !heap.options().calibrate)
+          .log()
+          .Reserve(workload.RequestsPerThread());
     }
   }
 
@@ -118,7 +120,8 @@ void Execute(const RunSpec& spec, Workload& workload, RunResult& result) {
   result.peak_rss_bytes = PeakResidentBytes();
   result.peak_live_bytes = heap.budget().peak_live();
   result.events = heap.events().Copy();
-  std::erase_if(result.events.pauses, [&](const Pause& pause) { return pause.requested > result.end; });
+  std::erase_if(result.events.pauses,
+                [&](const Pause& pause) { return pause.requested > result.end; });
   if (const std::exception_ptr failure = heap.abort_cause()) std::rethrow_exception(failure);
   workload.AddFacts(heap, result.facts);
 }

@@ -34,7 +34,7 @@ struct RunResult {
   Nanos cpu = 0;  // Of the whole process, in the timed region.
   unsigned gc_threads = 0;
   size_t peak_rss_bytes = 0;
-  size_t peak_live_bytes = 0;  // The most that a full collection found.
+  size_t peak_live_bytes = 0;        // The most that a full collection found.
   std::vector<RequestLog> requests;  // For each thread.
   bool open_loop = false;
   std::map<std::string, double> facts;

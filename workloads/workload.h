@@ -76,7 +76,8 @@ template <class Derived>
 class StyledWorkload : public Workload {
  public:
   uint64_t Run(Mutator& mutator, Worker& worker) final {
-    return WithStyle(mutator, [&](auto& m) { return static_cast<Derived*>(this)->Work(m, worker); });
+    return WithStyle(mutator,
+                     [&](auto& m) { return static_cast<Derived*>(this)->Work(m, worker); });
   }
 
  private:

@@ -21,8 +21,8 @@ struct WorkloadInput {
   uint64_t seed = 1;
 };
 
-// How the live bytes depend on the number of threads. If this is known, one thread can measure them,
-// and the result does not depend on the schedule.
+// How the live bytes depend on the number of threads. If this is known, one thread can measure
+// them, and the result does not depend on the schedule.
 enum class Scaling : uint8_t {
   kUnstated,
   kCopyPerThread,  // Each thread does the same work on its own data.

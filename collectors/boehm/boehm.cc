@@ -14,7 +14,8 @@ namespace {
 class Boehm final : public Collector, private Liveness {
  public:
   explicit Boehm(Heap& heap) : Collector(heap), runtime_(heap.workers().count()) {
-    BoehmRuntime::SetSize(heap.budget().ceiling(), heap.budget().fixed(), heap.options().touch_pages);
+    BoehmRuntime::SetSize(heap.budget().ceiling(), heap.budget().fixed(),
+                          heap.options().touch_pages);
   }
 
   void* Allocate(Thread& thread, const Allocation& wanted) override {

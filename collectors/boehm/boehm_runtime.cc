@@ -9,14 +9,15 @@
 #include <cstdlib>
 #include <future>
 #include <mutex>
-#include <thread>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 #include "heap/options.h"
 #include "heap/sanitizers.h"
 #include "heap/spaces/mapping.h"
+#include "heap/stack.h"
 #include "shapes/errors.h"
 #include "shapes/slots.h"
 
@@ -162,6 +163,7 @@ void BoehmRuntime::Collect(std::vector<uintptr_t>& roots, absl::FunctionRef<void
   instance.roots = &roots;
   instance.after_marking = &after_marking;
   OnBoehmThread([] {
+    ScrubStack();
     GC_enable();
     GC_gcollect();
     GC_disable();

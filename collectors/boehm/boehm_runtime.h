@@ -17,8 +17,8 @@ namespace gclab {
 
 // The process's one instance of Boehm GC, which one heap at a time may have.
 //
-// It is kept disabled, and no mutator is registered with it, so it sends no signal and never stops a
-// thread inside a container that a scanner is about to read. When memory runs out, the heap stops
+// It is kept disabled, and no mutator is registered with it, so it sends no signal and never stops
+// a thread inside a container that a scanner is about to read. When memory runs out, the heap stops
 // the world in its own way and hands over the roots.
 class BoehmRuntime {
  public:

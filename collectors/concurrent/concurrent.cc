@@ -100,7 +100,9 @@ class Concurrent final : public RegionCollector {
     if (shaded.size() >= kShadedBatch) HandOverShaded(thread);
   }
 
-  void HandOverShaded(Thread& thread) { pool_.Add(std::exchange(thread.state<State>().shaded, {})); }
+  void HandOverShaded(Thread& thread) {
+    pool_.Add(std::exchange(thread.state<State>().shaded, {}));
+  }
 
   // One small slice of marking. Returns false if there was none to be had.
   bool Assist(Thread& thread) {
@@ -159,7 +161,8 @@ class Concurrent final : public RegionCollector {
     const size_t born_marked = pacer_.allocated();
     cycles_.Phase("sweep", [&] {
       const size_t kept = large_.Sweep() + region_.FinishSweep().live_bytes;
-      heap().budget().Collected(cycles_.Demands(), kept - std::min(kept, born_marked), allocated_bytes);
+      heap().budget().Collected(cycles_.Demands(), kept - std::min(kept, born_marked),
+                                allocated_bytes);
       OnResized();
       marks_.Wipe(arena_.extent());
     });

@@ -16,7 +16,8 @@ class Pacer {
   // `spare` is the memory that is free now.
   bool ShouldStart(size_t spare, size_t capacity) const {
     const size_t free_after_cycle = capacity - std::min<size_t>(capacity, live_);
-    // Before the first cycle nothing is known. Later, start with twice the room that the last needed.
+    // Before the first cycle nothing is known. Later, start with twice the room that the last
+    // needed.
     const size_t wanted = cycles_ == 0 ? capacity / 2 : 2 * needed_;
     return spare < std::clamp(wanted, free_after_cycle / 8, free_after_cycle / 2);
   }

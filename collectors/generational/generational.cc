@@ -28,7 +28,8 @@ class Generational final : public RegionCollector {
     if (young.nursery.consumed() >= Target(young) && !CollectMinor(thread)) return nullptr;
     void* memory = AllocateYoung(thread, wanted);
     // A nursery that is cut short is still worth collecting alone, unless it is cut very short.
-    if (memory == nullptr && young.nursery.consumed() >= Target(young) / 4 && CollectMinor(thread)) {
+    if (memory == nullptr && young.nursery.consumed() >= Target(young) / 4 &&
+        CollectMinor(thread)) {
       memory = AllocateYoung(thread, wanted);
     }
     return memory;
@@ -67,15 +68,24 @@ class Generational final : public RegionCollector {
     }
   }
 
-  size_t CollectStopped(StoppedWorld& world, const CollectionRequest& request) override {
+  // Another thread's young object can only be on a stack by accident.
+  bool StackKeeps(Thread& thread, const Object* object) override {
+    return !IsYoung(object) || thread.state<Young>().nursery.Holds(object);
+  }
+
+  void PrepareFull(StoppedWorld& world) override {
     world.BeginPhase("nurseries");
     heap().workers().ForEach(world.threads().size(),
                              [&](size_t index) { Evacuate(*world.threads()[index]); });
+  }
+
+  size_t CollectStopped(StoppedWorld& world, const CollectionRequest& request) override {
     const RootSet roots = MarkFromRoots(world);
     RegionSpace::Totals totals = Sweep(world);
     if (request.thorough || Fragmented(totals, request.wanted_bytes)) {
       world.BeginPhase("compact");
-      heap().events().Count("compacted_bytes", compactor_.Compact(region_, roots, request.thorough));
+      heap().events().Count("compacted_bytes",
+                            compactor_.Compact(region_, roots, request.thorough));
       totals = Sweep(world);
     }
     spare_after_full_ = Spare();
@@ -160,7 +170,8 @@ class Generational final : public RegionCollector {
   size_t Scavenge(Thread& thread) {
     Young& young = thread.state<Young>();
     Retire(thread);
-    const auto found = young.scavenger.Scavenge(thread, young.nursery, young.remembered, young.copy);
+    const auto found =
+        young.scavenger.Scavenge(thread, young.nursery, young.remembered, young.copy);
     const size_t allocated = young.nursery.allocated();
     const size_t survived = found.copied_bytes + found.in_place_bytes;
     young.total.copied_bytes += found.copied_bytes;

@@ -86,7 +86,8 @@ class Refcount final : public CellCollector {
   }
 
   static void AdjustTargets(Object* object, uint64_t delta) {
-    ForEachCounted(object, [delta](Object* target) { target->set_header(target->header() + delta); });
+    ForEachCounted(object,
+                   [delta](Object* target) { target->set_header(target->header() + delta); });
   }
 
   // Frees at most `limit` objects, and returns whether that was all. The last field goes first,
@@ -141,7 +142,8 @@ const bool kRefcountRegistered = RegisterCollector<Refcount>({
     .name = "refcount",
     .summary = "Immediate reference counts, with a stop-the-world cycle collector",
     .capabilities = {.root_styles = {RootStyle::kCounted}, .calibrates = true},
-    .options = {OptionSpec::Choice("cycles", {"on", "off"}, "Collect cycles; off leaks them as Perl does")},
+    .options = {OptionSpec::Choice("cycles", {"on", "off"},
+                                   "Collect cycles; off leaks them as Perl does")},
 });
 
 }  // namespace

@@ -37,7 +37,9 @@ class SpecialTable {
     absl::btree_set<std::pair<Object*, Ephemeron*>> watchers;
   };
 
-  Shard& ShardOf(const Object* object) { return shards_[(AddressOf(object) >> 15) % shards_.size()]; }
+  Shard& ShardOf(const Object* object) {
+    return shards_[(AddressOf(object) >> 15) % shards_.size()];
+  }
 
   std::array<Shard, 61> shards_;
 };

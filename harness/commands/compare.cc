@@ -16,7 +16,8 @@ namespace {
 
 // Each run is on disk already, and the child dies with its parent, so there is nothing to tidy.
 void OnInterrupt(int signal) {
-  constexpr std::string_view kMessage = "\ngclab: stopped; the runs so far are stored, and --resume does the rest\n";
+  constexpr std::string_view kMessage =
+      "\ngclab: stopped; the runs so far are stored, and --resume does the rest\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -31,28 +32,34 @@ class CompareCommand : public Command {
     arguments.Text("--out", "DIR", out_, "Default: a new folder under results/");
     arguments.Switch("--resume", resume_, "Make only the runs that --out lacks");
     arguments.Text("--shard", "K/N", shard_, "Run only every Nth workload, from the Kth");
-    arguments.Text("--baseline", "OLD", baseline_, "Use this result's byte budgets, and by default its experiment");
+    arguments.Text("--baseline", "OLD", baseline_,
+                   "Use this result's byte budgets, and by default its experiment");
     arguments.Switch("--json", json_, "Print JSON");
   }
 
   ExitCode Run() override {
     if (resume_ && out_.empty()) throw UsageError("--resume needs --out, the folder to go on with");
     const Experiment experiment = Choose();
-    const std::filesystem::path folder = out_.empty() ? FreshResultsFolder() : std::filesystem::path(out_);
+    const std::filesystem::path folder =
+        out_.empty() ? FreshResultsFolder() : std::filesystem::path(out_);
     std::signal(SIGINT, OnInterrupt);
     // A file-size limit is then an error like a full disk.
     std::signal(SIGXFSZ, SIG_IGN);
     std::cerr << "Results go to " << folder.string() << '\n';
     const StoredResults stored = RunSweep(experiment, {folder, resume_, baseline_});
     if (stored.runs.empty()) {
-      std::cerr << "There is nothing to run" << (experiment.shards > 1 ? ": there are more shards than workloads\n" : "\n");
+      std::cerr << "There is nothing to run"
+                << (experiment.shards > 1 ? ": there are more shards than workloads\n" : "\n");
       if (json_) std::cout << "{\"runs\":0}\n";
       return ExitCode::kDone;
     }
     PrintReport(WriteReport(stored, folder), json_);
     const auto failed = [](const Json& run) { return ExitCodeOf(run) == ExitCode::kFailed; };
-    const auto search_failed = [&](const Json& entry) { return entry["failure"].is_object() && failed(entry["failure"]); };
-    return std::ranges::any_of(stored.runs, failed) || std::ranges::any_of(stored.min_heaps, search_failed)
+    const auto search_failed = [&](const Json& entry) {
+      return entry["failure"].is_object() && failed(entry["failure"]);
+    };
+    return std::ranges::any_of(stored.runs, failed) ||
+                   std::ranges::any_of(stored.min_heaps, search_failed)
                ? ExitCode::kFailed
                : ExitCode::kDone;
   }
@@ -76,8 +83,10 @@ class CompareCommand : public Command {
     if (shard_.empty()) return experiment;
     const std::vector<std::string> parts = absl::StrSplit(shard_, '/');
     if (parts.size() != 2) throw UsageError("--shard takes K/N, as in 1/4, not '" + shard_ + "'");
-    experiment.shards = static_cast<unsigned>(Arguments::ParseInteger("N in --shard K/N", parts[1], 1, 1000000));
-    experiment.shard = static_cast<unsigned>(Arguments::ParseInteger("K in --shard K/N", parts[0], 1, experiment.shards));
+    experiment.shards =
+        static_cast<unsigned>(Arguments::ParseInteger("N in --shard K/N", parts[1], 1, 1000000));
+    experiment.shard = static_cast<unsigned>(
+        Arguments::ParseInteger("K in --shard K/N", parts[0], 1, experiment.shards));
     return experiment;
   }
 
@@ -91,8 +100,8 @@ class CompareCommand : public Command {
   bool json_ = false;
 };
 
-const bool kCompareRegistered =
-    RegisterCommand<CompareCommand>("compare", "Race collectors over workloads and heaps, and write a report");
+const bool kCompareRegistered = RegisterCommand<CompareCommand>(
+    "compare", "Race collectors over workloads and heaps, and write a report");
 
 }  // namespace
 }  // namespace gclab

@@ -20,7 +20,7 @@ class ListCommand : public Command {
   ExitCode Run() override {
     if (json_) {
       const Json all = {{"collectors", Describe(Collectors())},
-                                  {"workloads", Describe(Workloads())}};
+                        {"workloads", Describe(Workloads())}};
       std::cout << Dump(all) << '\n';
       return ExitCode::kDone;
     }
@@ -49,8 +49,7 @@ class ListCommand : public Command {
   }
 
   static Json Describe(const OptionSpec& option) {
-    Json entry = {
-        {"name", option.name}, {"default", option.fallback}, {"help", option.help}};
+    Json entry = {{"name", option.name}, {"default", option.fallback}, {"help", option.help}};
     if (option.type == OptionSpec::Type::kChoice) {
       entry["choices"] = option.choices;
     } else if (option.type != OptionSpec::Type::kText) {

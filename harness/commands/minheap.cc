@@ -14,8 +14,10 @@ class MinHeapCommand : public Command {
  public:
   void Declare(Arguments& arguments) override {
     order_.DeclareWorkload(arguments);
-    arguments.Texts("--collector", "NAME[:KEY=VALUE,...]", collectors_, "Repeatable (default: all that collect)");
-    arguments.Integer("--gc-threads", order_.spec.heap.gc_threads, 1, kMaxThreads, "Default: one for each core");
+    arguments.Texts("--collector", "NAME[:KEY=VALUE,...]", collectors_,
+                    "Repeatable (default: all that collect)");
+    arguments.Integer("--gc-threads", order_.spec.heap.gc_threads, 1, kMaxThreads,
+                      "Default: one for each core");
     arguments.Number("--timeout", "SECONDS", order_.timeout_seconds, 0.001, kMaxTimeout,
                      "A slower run counts as too small (default: 5 s and 20 times a roomy run)");
     arguments.Switch("--json", json_, "Print JSON");
@@ -25,8 +27,10 @@ class MinHeapCommand : public Command {
     ChooseCollectors();
     const Json calibration = CalibrateInFreshProcess(order_);
     const auto peak = calibration["peak_live_bytes"].get<size_t>();
-    Json result = {{"peak_live_bytes", peak}, {"min_heap_bytes", Json::object()},
-                   {"decided_by_timeout", Json::array()}, {"failures", Json::object()}};
+    Json result = {{"peak_live_bytes", peak},
+                   {"min_heap_bytes", Json::object()},
+                   {"decided_by_timeout", Json::array()},
+                   {"failures", Json::object()}};
     std::string table = absl::StrFormat("%-28s %12s\n", "peak live", FormatBytes(peak));
     ExitCode code = ExitCode::kDone;
     for (const std::string& collector : collectors_) {
@@ -48,10 +52,14 @@ class MinHeapCommand : public Command {
 
  private:
   void ChooseCollectors() {
-    const auto collects = [](const std::string& text) { return CollectorChoice(text).info->capabilities.collects; };
-    if (collectors_.empty()) std::ranges::copy_if(Collectors().Names(), std::back_inserter(collectors_), collects);
+    const auto collects = [](const std::string& text) {
+      return CollectorChoice(text).info->capabilities.collects;
+    };
+    if (collectors_.empty())
+      std::ranges::copy_if(Collectors().Names(), std::back_inserter(collectors_), collects);
     for (const std::string& collector : collectors_) {
-      if (!collects(collector)) throw UsageError("'" + collector + "' ignores the budget, so it has no smallest heap");
+      if (!collects(collector))
+        throw UsageError("'" + collector + "' ignores the budget, so it has no smallest heap");
     }
     IdentityOf(order_);
   }
@@ -60,7 +68,8 @@ class MinHeapCommand : public Command {
     if (entry["failure"].is_object()) return entry["failure"]["outcome"];
     if (entry["min_heap_bytes"].is_null()) return "nothing fits in half the memory";
     const auto bytes = entry["min_heap_bytes"].get<size_t>();
-    return absl::StrFormat("%12s  %.2fx%s", FormatBytes(bytes), static_cast<double>(bytes) / static_cast<double>(peak),
+    return absl::StrFormat("%12s  %.2fx%s", FormatBytes(bytes),
+                           static_cast<double>(bytes) / static_cast<double>(peak),
                            entry["decided_by_timeout"] == true ? "  (decided by a timeout)" : "");
   }
 
@@ -69,8 +78,8 @@ class MinHeapCommand : public Command {
   bool json_ = false;
 };
 
-const bool kMinHeapRegistered =
-    RegisterCommand<MinHeapCommand>("minheap", "Find the smallest heap in which each collector finishes");
+const bool kMinHeapRegistered = RegisterCommand<MinHeapCommand>(
+    "minheap", "Find the smallest heap in which each collector finishes");
 
 }  // namespace
 }  // namespace gclab

@@ -11,7 +11,8 @@ class ReportCommand : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Texts("DIR", "DIR", folders_, "Results folders; several are merged").Required();
-    arguments.Text("--out", "DIR", out_, "Default: the folder itself, or for several a new one under results/");
+    arguments.Text("--out", "DIR", out_,
+                   "Default: the folder itself, or for several a new one under results/");
     arguments.Switch("--json", json_, "Print JSON");
   }
 
@@ -23,7 +24,8 @@ class ReportCommand : public Command {
     const Dataset checked(all.runs);
     const bool in_place = folders_.size() == 1 && std::filesystem::is_directory(folders_.front());
     std::filesystem::path out = out_;
-    if (out.empty()) out = in_place ? std::filesystem::path(folders_.front()) : FreshResultsFolder();
+    if (out.empty())
+      out = in_place ? std::filesystem::path(folders_.front()) : FreshResultsFolder();
     std::error_code unlike;
     // A report on a sweep that is still running leaves its runs alone.
     if (!in_place || !std::filesystem::equivalent(out, folders_.front(), unlike)) all.SaveTo(out);

@@ -19,7 +19,8 @@ class RunCommand : public Command {
   void Declare(Arguments& arguments) override {
     HeapOptions& heap = order_.spec.heap;
     order_.DeclareWorkload(arguments);
-    arguments.Text("--collector", "NAME[:KEY=VALUE,...]", heap.collector, "Default: " + heap.collector);
+    arguments.Text("--collector", "NAME[:KEY=VALUE,...]", heap.collector,
+                   "Default: " + heap.collector);
     arguments.Text("--heap", "SIZE", heap_,
                    "The whole budget: 64M, or 3x the peak live bytes (default: it sizes itself)");
     arguments.Integer("--gc-threads", heap.gc_threads, 1, kMaxThreads,
@@ -27,11 +28,14 @@ class RunCommand : public Command {
     arguments.Switch("--verify", heap.verify, "Check the whole heap around each collection");
     arguments.Integer("--stress", heap.stress, 1, std::numeric_limits<int64_t>::max(),
                       "Collect at every Nth allocation");
-    arguments.Number("--timeout", "SECONDS", order_.timeout_seconds, 0.001, kMaxTimeout, "Default: 600");
+    arguments.Number("--timeout", "SECONDS", order_.timeout_seconds, 0.001, kMaxTimeout,
+                     "Default: 600");
     arguments.Text("--trace", "FILE", order_.trace_file, "Write Chrome trace JSON, for Perfetto");
     arguments.Text("--log", "FILE", order_.log_file, "Write JVM-style GC lines, for GCViewer");
-    arguments.Switch("--no-events", no_events_, "Log no pauses or stalls, to see what the log costs");
-    arguments.Switch("--in-process", in_process_, "Start no child and keep no timeout, for a debugger");
+    arguments.Switch("--no-events", no_events_,
+                     "Log no pauses or stalls, to see what the log costs");
+    arguments.Switch("--in-process", in_process_,
+                     "Start no child and keep no timeout, for a debugger");
     arguments.Switch("--json", json_, "Print JSON");
   }
 
@@ -50,7 +54,8 @@ class RunCommand : public Command {
       record["heap_factor"] = size.factor;
       HoldToCalibration(record, calibration);
     }
-    if (record["outcome"] != "ok") std::cerr << "gclab: " << record["message"].get<std::string>() << '\n';
+    if (record["outcome"] != "ok")
+      std::cerr << "gclab: " << record["message"].get<std::string>() << '\n';
     if (record.value("log_overflowed", false) && !in_process_) {
       std::cerr << "gclab: the event log overflowed, so pause and stall figures are withheld\n";
     }
@@ -68,7 +73,8 @@ class RunCommand : public Command {
     if (file.empty()) return;
     const std::string failure = "cannot write '" + file.string() + "': ";
     if (std::filesystem::is_directory(file)) throw UsageError(failure + "it is a folder");
-    const auto checked = std::filesystem::exists(file) ? file : std::filesystem::absolute(file).parent_path();
+    const auto checked =
+        std::filesystem::exists(file) ? file : std::filesystem::absolute(file).parent_path();
     if (access(checked.c_str(), W_OK) != 0) throw UsageError(failure + LastSystemError());
   }
 
@@ -76,26 +82,33 @@ class RunCommand : public Command {
     const auto line = [](const std::string& label, const std::string& text) {
       std::cout << absl::StrFormat("  %-12s %s\n", label, text);
     };
-    const auto ms = [](const Json& value) { return absl::StrFormat("%.4g ms", value.get<double>()); };
+    const auto ms = [](const Json& value) {
+      return absl::StrFormat("%.4g ms", value.get<double>());
+    };
     const auto bytes = [&](const char* field) { return FormatBytes(record[field].get<size_t>()); };
     std::cout << absl::StrFormat(
         "%s under %s, %d thread%s, %s\n", record["variant"].get<std::string>(),
-        record["series"].get<std::string>(), record["threads"].get<int>(), record["threads"] == 1 ? "" : "s",
+        record["series"].get<std::string>(), record["threads"].get<int>(),
+        record["threads"] == 1 ? "" : "s",
         record["heap_bytes"] == 0 ? "in a heap that sizes itself" : "in " + bytes("heap_bytes"));
-    line("checksum", record["checksum"].get<std::string>() + (record["checksum_checked"] == true ? " (right)" : ""));
+    line("checksum", record["checksum"].get<std::string>() +
+                         (record["checksum_checked"] == true ? " (right)" : ""));
     line("time", absl::StrFormat("%.1f ms wall, %.1f ms CPU", record["wall_ms"].get<double>(),
                                  record["cpu_ms"].get<double>()));
-    line("allocated", bytes("allocated_bytes") + " in " + Dump(record["allocated_objects"]) + " objects");
+    line("allocated",
+         bytes("allocated_bytes") + " in " + Dump(record["allocated_objects"]) + " objects");
     line("resident", bytes("peak_rss_bytes") + " at the peak");
     line("collections", record["collections"] == 0 ? "none" : Dump(record["collections"]));
     for (const auto& [label, field] : {std::pair("pauses", "pause_ms"), {"stalls", "stall_ms"}}) {
       if (const Json& times = record[field]; times.is_object() && times["count"] != 0) {
-        line(label, Dump(times["count"]) + ", in all " + ms(times["total"]) + ", longest " + ms(times["max"]));
+        line(label, Dump(times["count"]) + ", in all " + ms(times["total"]) + ", longest " +
+                        ms(times["max"]));
       }
     }
     if (const Json& times = record["latency_ms"]; times.is_object()) {
-      line("requests", Dump(times["count"]) + ", median " + ms(times["p50"]) + ", 99th percentile " +
-                           ms(times["p99"]) + ", longest " + ms(times["max"]));
+      line("requests", Dump(times["count"]) + ", median " + ms(times["p50"]) +
+                           ", 99th percentile " + ms(times["p99"]) + ", longest " +
+                           ms(times["max"]));
     }
     for (const auto& fact : record["facts"].items()) line(fact.key(), Dump(fact.value()));
   }
@@ -119,7 +132,8 @@ class CalibrateCommand : public Command {
   RunOrder order_;
 };
 
-const bool kRunRegistered = RegisterCommand<RunCommand>("run", "Run one workload under one collector");
+const bool kRunRegistered =
+    RegisterCommand<RunCommand>("run", "Run one workload under one collector");
 const bool kCalibrateRegistered = RegisterCommand<CalibrateCommand>("calibrate", "");
 
 }  // namespace

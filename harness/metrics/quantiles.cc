@@ -10,8 +10,8 @@ namespace {
 
 // In millionths, so that ranks are exact.
 constexpr uint64_t kMillion = 1000000;
-constexpr std::array<uint64_t, 16> kQuantiles = {500000, 750000, 900000, 950000, 980000, 990000,
-                                                 995000, 998000, 999000, 999500, 999800, 999900,
+constexpr std::array<uint64_t, 16> kQuantiles = {500000, 750000, 900000, 950000,  980000, 990000,
+                                                 995000, 998000, 999000, 999500,  999800, 999900,
                                                  999970, 999990, 999999, kMillion};
 
 }  // namespace

@@ -32,6 +32,8 @@ class QuantileCurve {
 };
 
 // Whether ten of `count` samples lie beyond the quantile, so that it is fit to chart.
-inline bool WellSampled(double quantile, double count) { return (1 - quantile) * count > 10 - 1e-6; }
+inline bool WellSampled(double quantile, double count) {
+  return (1 - quantile) * count > 10 - 1e-6;
+}
 
 }  // namespace gclab

@@ -51,15 +51,16 @@ double LostTime::BoundedUtilisation(Nanos window) const {
     size_t candidates = 0;
     size_t first = 0;
     for (size_t last = 0; last < lost_.size(); ++last) {
-      for (; candidates <= last && lost_[last].end - lost_[candidates].start >= window; ++candidates) {
+      for (; candidates <= last && lost_[last].end - lost_[candidates].start >= window;
+           ++candidates) {
         if (excess(before_[candidates], lost_[candidates].start) <
             excess(before_[first], lost_[first].start)) {
           first = candidates;
         }
       }
       if (candidates == 0) continue;
-      const double found = excess(before_[last + 1], lost_[last].end) -
-                           excess(before_[first], lost_[first].start);
+      const double found =
+          excess(before_[last + 1], lost_[last].end) - excess(before_[first], lost_[first].start);
       if (found <= best_excess) continue;
       best_excess = found;
       best_share = static_cast<double>(before_[last + 1] - before_[first]) /

@@ -43,8 +43,9 @@ class Terms {
       logarithm += terms.back().weight * std::log(Mean(top) / Mean(bottom));
     }
     for (const auto& entry : per_variant_) comparison.variants.push_back(entry.first);
-    comparison.ratio = with_interval ? GeometricMeanRatio(terms)
-                                     : Estimate{std::exp(logarithm / static_cast<double>(per_variant_.size()))};
+    comparison.ratio =
+        with_interval ? GeometricMeanRatio(terms)
+                      : Estimate{std::exp(logarithm / static_cast<double>(per_variant_.size()))};
     return comparison;
   }
 
@@ -57,7 +58,8 @@ class Terms {
   std::map<std::string, int> per_variant_;
 };
 
-Terms TermsOf(const Dataset& data, const std::string& top, const std::string& bottom, const Criterion& criterion) {
+Terms TermsOf(const Dataset& data, const std::string& top, const std::string& bottom,
+              const Criterion& criterion) {
   Terms terms;
   for (const Case& group : data.cases) {
     if (group.open_loop() && !criterion.includes_open_loop) continue;
@@ -94,13 +96,17 @@ const Criterion& LongestRequest() {
 }
 
 const Criterion& LongestPause() {
-  static const Criterion criterion = {
-      "longest pause or stall",
-      [](const Json& run) { return std::fmax(NumberOf(run, "pause_ms.max"), NumberOf(run, "stall_ms.max")); }, true};
+  static const Criterion criterion = {"longest pause or stall",
+                                      [](const Json& run) {
+                                        return std::fmax(NumberOf(run, "pause_ms.max"),
+                                                         NumberOf(run, "stall_ms.max"));
+                                      },
+                                      true};
   return criterion;
 }
 
-Comparison Compare(const Dataset& data, const std::string& top, const std::string& bottom, const Criterion& criterion) {
+Comparison Compare(const Dataset& data, const std::string& top, const std::string& bottom,
+                   const Criterion& criterion) {
   return TermsOf(data, top, bottom, criterion).Combine(/*with_interval=*/top != bottom);
 }
 
@@ -150,8 +156,8 @@ Overhead::Overhead(const Case& group, Clock clock) : total_(clock == kWall ? "wa
   const char* explicit_cost = clock == kWall ? "pause_ms.total" : "gc_cpu_ms";
   for (const Cell& cell : group.cells) {
     if (!cell.complete() || group.open_loop()) continue;
-    std::vector<double> distilled =
-        cell.Values([&](const Json& run) { return NumberOf(run, total_) - NumberOf(run, explicit_cost); });
+    std::vector<double> distilled = cell.Values(
+        [&](const Json& run) { return NumberOf(run, total_) - NumberOf(run, explicit_cost); });
     if (Mean(distilled) > 0 && (baseline_ == nullptr || Mean(distilled) < Mean(distilled_))) {
       baseline_ = &cell;
       distilled_ = std::move(distilled);
@@ -164,15 +170,18 @@ Estimate Overhead::Of(const Cell& cell) const {
   return RatioOfMeans(cell.Values(total_), distilled_);
 }
 
-std::optional<SmallestHeap> SmallestHeapOf(const Case& group, const std::string& series, const Json& min_heaps) {
+std::optional<SmallestHeap> SmallestHeapOf(const Case& group, const std::string& series,
+                                           const Json& min_heaps) {
   for (const Json& entry : min_heaps) {
     if (TextOf(entry, "variant") == group.variant && FieldOf(entry, "threads") == group.threads &&
         TextOf(entry, "series") == series && FieldOf(entry, "min_heap_bytes").is_number()) {
-      return SmallestHeap{entry["min_heap_bytes"], true, FieldOf(entry, "decided_by_timeout") == true};
+      return SmallestHeap{entry["min_heap_bytes"], true,
+                          FieldOf(entry, "decided_by_timeout") == true};
     }
   }
   for (const Cell& cell : group.cells) {
-    if (cell.series == series && cell.heap_bytes != 0 && cell.complete()) return SmallestHeap{cell.heap_bytes, false, false};
+    if (cell.series == series && cell.heap_bytes != 0 && cell.complete())
+      return SmallestHeap{cell.heap_bytes, false, false};
   }
   return std::nullopt;
 }

@@ -32,7 +32,8 @@ struct Comparison {
   size_t cells = 0;
   std::vector<std::string> variants;
 };
-Comparison Compare(const Dataset& data, const std::string& top, const std::string& bottom, const Criterion& criterion);
+Comparison Compare(const Dataset& data, const std::string& top, const std::string& bottom,
+                   const Criterion& criterion);
 
 // The ranked series that have this cost at all, best first, by how many of the others each beats.
 std::vector<std::string> Rank(const Dataset& data, const Criterion& criterion);
@@ -69,6 +70,7 @@ struct SmallestHeap {
   bool bisected;
   bool decided_by_timeout;
 };
-std::optional<SmallestHeap> SmallestHeapOf(const Case& group, const std::string& series, const Json& min_heaps);
+std::optional<SmallestHeap> SmallestHeapOf(const Case& group, const std::string& series,
+                                           const Json& min_heaps);
 
 }  // namespace gclab

@@ -24,32 +24,51 @@ std::string MarkdownText(const std::string& text) {
 }
 
 std::string LatexText(const std::string& text) {
-  return absl::StrReplaceAll(OneLine(text),
-                             {{"\\", "\\textbackslash{}"}, {"~", "\\textasciitilde{}"}, {"^", "\\textasciicircum{}"},
-                              {"<", "\\textless{}"}, {">", "\\textgreater{}"}, {"|", "\\textbar{}"}, {"&", "\\&"},
-                              {"%", "\\%"}, {"$", "\\$"}, {"#", "\\#"}, {"_", "\\_"}, {"{", "\\{"}, {"}", "\\}"},
-                              {"[", "{[}"}, {"*", "{*}"}});
+  return absl::StrReplaceAll(OneLine(text), {{"\\", "\\textbackslash{}"},
+                                             {"~", "\\textasciitilde{}"},
+                                             {"^", "\\textasciicircum{}"},
+                                             {"<", "\\textless{}"},
+                                             {">", "\\textgreater{}"},
+                                             {"|", "\\textbar{}"},
+                                             {"&", "\\&"},
+                                             {"%", "\\%"},
+                                             {"$", "\\$"},
+                                             {"#", "\\#"},
+                                             {"_", "\\_"},
+                                             {"{", "\\{"},
+                                             {"}", "\\}"},
+                                             {"[", "{[}"},
+                                             {"*", "{*}"}});
 }
 
 template <class Escape>
 std::string Row(const std::vector<std::string>& cells, const char* separator, Escape escape) {
-  return absl::StrJoin(cells, separator, [&](std::string* row, const std::string& cell) { *row += escape(cell); });
+  return absl::StrJoin(cells, separator,
+                       [&](std::string* row, const std::string& cell) { *row += escape(cell); });
 }
 
 struct MarkdownWriter {
-  std::string operator()(const std::string& paragraph) const { return MarkdownText(paragraph) + "\n"; }
-  std::string operator()(const Bullets& bullets) const { return "- " + Row(bullets, "\n- ", MarkdownText) + "\n"; }
+  std::string operator()(const std::string& paragraph) const {
+    return MarkdownText(paragraph) + "\n";
+  }
+  std::string operator()(const Bullets& bullets) const {
+    return "- " + Row(bullets, "\n- ", MarkdownText) + "\n";
+  }
 
   std::string operator()(const Table& table) const {
-    std::string text = MarkdownText(table.caption) + "\n\n| " + Row(table.header, " | ", MarkdownText) + " |\n|";
-    for (size_t column = 0; column < table.header.size(); ++column) text += IsNumeric(table, column) ? "--:|" : "---|";
-    for (const auto& row : table.rows) absl::StrAppend(&text, "\n| ", Row(row, " | ", MarkdownText), " |");
+    std::string text =
+        MarkdownText(table.caption) + "\n\n| " + Row(table.header, " | ", MarkdownText) + " |\n|";
+    for (size_t column = 0; column < table.header.size(); ++column)
+      text += IsNumeric(table, column) ? "--:|" : "---|";
+    for (const auto& row : table.rows)
+      absl::StrAppend(&text, "\n| ", Row(row, " | ", MarkdownText), " |");
     return text + "\n";
   }
 
   std::string operator()(const Gallery& gallery) const {
     return absl::StrJoin(gallery, "\n", [](std::string* text, const Picture& picture) {
-      absl::StrAppend(text, "![", picture.name, "](figures/", picture.name, ".svg)\n\n", MarkdownText(picture.caption), "\n");
+      absl::StrAppend(text, "![", picture.name, "](figures/", picture.name, ".svg)\n\n",
+                      MarkdownText(picture.caption), "\n");
     });
   }
 };
@@ -57,7 +76,8 @@ struct MarkdownWriter {
 }  // namespace
 
 std::string OneLine(const std::string& text) {
-  const bool ascii = std::ranges::all_of(text, [](unsigned char byte) { return absl::ascii_isascii(byte); });
+  const bool ascii =
+      std::ranges::all_of(text, [](unsigned char byte) { return absl::ascii_isascii(byte); });
   std::string line = ascii ? text : Json::parse(Dump(text)).get<std::string>();
   std::ranges::replace_if(line, [](unsigned char byte) { return absl::ascii_iscntrl(byte); }, ' ');
   return line;
@@ -67,7 +87,8 @@ bool IsNumeric(const Table& table, size_t column) {
   int balance = 0;
   for (const auto& row : table.rows) {
     const std::string& cell = row[column];
-    if (!cell.empty()) balance += std::string_view("0123456789+-").find(cell[0]) != std::string_view::npos ? 1 : -1;
+    if (!cell.empty())
+      balance += std::string_view("0123456789+-").find(cell[0]) != std::string_view::npos ? 1 : -1;
   }
   return balance > 0;
 }
@@ -86,18 +107,24 @@ std::string WithInterval(const Estimate& estimate, const std::string& unit) {
 }
 
 std::string Markdown(const Document& document) {
-  std::string text = "# " + MarkdownText(document.title) + "\n\n" + MarkdownText(document.subtitle) + "\n";
+  std::string text =
+      "# " + MarkdownText(document.title) + "\n\n" + MarkdownText(document.subtitle) + "\n";
   for (const Section& section : document.sections) {
-    absl::StrAppend(&text, section.folded ? "\n### " : "\n## ", MarkdownText(section.heading), "\n");
-    for (const Block& block : section.blocks) absl::StrAppend(&text, "\n", std::visit(MarkdownWriter(), block));
+    absl::StrAppend(&text, section.folded ? "\n### " : "\n## ", MarkdownText(section.heading),
+                    "\n");
+    for (const Block& block : section.blocks)
+      absl::StrAppend(&text, "\n", std::visit(MarkdownWriter(), block));
   }
   return text;
 }
 
 std::string Latex(const Table& table) {
-  std::string text = "% " + OneLine(table.caption) + "\n% Needs \\usepackage{booktabs}.\n\\begin{tabular}{";
-  for (size_t column = 0; column < table.header.size(); ++column) text += IsNumeric(table, column) ? 'r' : 'l';
-  absl::StrAppend(&text, "}\n\\toprule\n", Row(table.header, " & ", LatexText), " \\\\\n\\midrule\n");
+  std::string text =
+      "% " + OneLine(table.caption) + "\n% Needs \\usepackage{booktabs}.\n\\begin{tabular}{";
+  for (size_t column = 0; column < table.header.size(); ++column)
+    text += IsNumeric(table, column) ? 'r' : 'l';
+  absl::StrAppend(&text, "}\n\\toprule\n", Row(table.header, " & ", LatexText),
+                  " \\\\\n\\midrule\n");
   for (const auto& row : table.rows) absl::StrAppend(&text, Row(row, " & ", LatexText), " \\\\\n");
   return text + "\\bottomrule\n\\end{tabular}\n";
 }
@@ -118,17 +145,20 @@ std::string PlainText(const Table& table) {
 }
 
 std::string CsvLine(const std::vector<std::string>& fields) {
-  return Row(fields, ",", [](const std::string& field) {
-           std::string text = OneLine(field);
-           const size_t first = text.find_first_not_of(' ');
-           double number = 0;
-           if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
-               !absl::SimpleAtod(text, &number)) {
-             text.insert(0, "'");
-           }
-           if (text.find_first_of(",\";") == std::string::npos) return text;
-           return "\"" + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + "\"";
-         }) + "\n";
+  return Row(fields, ",",
+             [](const std::string& field) {
+               std::string text = OneLine(field);
+               const size_t first = text.find_first_not_of(' ');
+               double number = 0;
+               if (first != std::string::npos &&
+                   std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
+                   !absl::SimpleAtod(text, &number)) {
+                 text.insert(0, "'");
+               }
+               if (text.find_first_of(",\";") == std::string::npos) return text;
+               return "\"" + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + "\"";
+             }) +
+         "\n";
 }
 
 }  // namespace gclab

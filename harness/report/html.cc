@@ -30,24 +30,30 @@ figure{margin:0}figure svg,figure img{width:100%;height:auto}figcaption{font-siz
 constexpr size_t kMaxInlineBytes = 7 * kMiB;
 
 std::string HtmlText(const std::string& text) {
-  return absl::StrReplaceAll(OneLine(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+  return absl::StrReplaceAll(
+      OneLine(text),
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
 class HtmlWriter {
  public:
   explicit HtmlWriter(std::filesystem::path figures) : figures_(std::move(figures)) {}
 
-  void operator()(const std::string& paragraph) { absl::StrAppend(&page, "<p>", HtmlText(paragraph), "</p>\n"); }
+  void operator()(const std::string& paragraph) {
+    absl::StrAppend(&page, "<p>", HtmlText(paragraph), "</p>\n");
+  }
 
   void operator()(const Bullets& bullets) {
     page += "<ul>\n";
-    for (const std::string& bullet : bullets) absl::StrAppend(&page, "<li>", HtmlText(bullet), "</li>\n");
+    for (const std::string& bullet : bullets)
+      absl::StrAppend(&page, "<li>", HtmlText(bullet), "</li>\n");
     page += "</ul>\n";
   }
 
   void operator()(const Table& table) {
     std::vector<const char*> classes(table.header.size());
-    for (size_t column = 0; column < classes.size(); ++column) classes[column] = IsNumeric(table, column) ? " class=n>" : ">";
+    for (size_t column = 0; column < classes.size(); ++column)
+      classes[column] = IsNumeric(table, column) ? " class=n>" : ">";
     const auto add_row = [&](const char* tag, const std::vector<std::string>& cells) {
       page += "<tr>";
       for (size_t column = 0; column < cells.size(); ++column) {
@@ -55,7 +61,8 @@ class HtmlWriter {
       }
       page += "</tr>\n";
     };
-    absl::StrAppend(&page, "<div class=scroll><table><caption>", HtmlText(table.caption), "</caption><thead>");
+    absl::StrAppend(&page, "<div class=scroll><table><caption>", HtmlText(table.caption),
+                    "</caption><thead>");
     add_row("th", table.header);
     page += "</thead><tbody>\n";
     for (const auto& row : table.rows) add_row("td", row);
@@ -65,8 +72,8 @@ class HtmlWriter {
   void operator()(const Gallery& gallery) {
     page += "<div class=gallery>\n";
     for (const Picture& picture : gallery) {
-      absl::StrAppend(&page, "<figure>", Drawing(picture.name), "<figcaption>", HtmlText(picture.caption),
-                      "</figcaption></figure>\n");
+      absl::StrAppend(&page, "<figure>", Drawing(picture.name), "<figcaption>",
+                      HtmlText(picture.caption), "</figcaption></figure>\n");
     }
     page += "</div>\n";
   }
@@ -94,19 +101,22 @@ std::string Html(const Document& document, const std::string& figures) {
   HtmlWriter writer(figures);
   std::string& page = writer.page;
   absl::StrAppend(&page, "<!DOCTYPE html>\n<html lang=en>\n<head><meta charset=utf-8>",
-                  "<meta name=viewport content=\"width=device-width,initial-scale=1\"><title>", HtmlText(document.title),
-                  "</title><style>", kStyle, "</style></head>\n<body>\n<h1>", HtmlText(document.title),
+                  "<meta name=viewport content=\"width=device-width,initial-scale=1\"><title>",
+                  HtmlText(document.title), "</title><style>", kStyle,
+                  "</style></head>\n<body>\n<h1>", HtmlText(document.title),
                   "</h1>\n<p class=subtitle>", HtmlText(document.subtitle), "</p>\n<nav>");
   for (size_t index = 0; index < document.sections.size(); ++index) {
     const Section& section = document.sections[index];
-    if (!section.folded) absl::StrAppend(&page, "<a href=\"#s", index, "\">", HtmlText(section.heading), "</a>");
+    if (!section.folded)
+      absl::StrAppend(&page, "<a href=\"#s", index, "\">", HtmlText(section.heading), "</a>");
   }
   page += "</nav>\n";
   for (size_t index = 0; index < document.sections.size(); ++index) {
     const Section& section = document.sections[index];
     if (section.folded) {
       const bool first = !document.sections[index - 1].folded;
-      absl::StrAppend(&page, first ? "<details open>" : "<details>", "<summary>", HtmlText(section.heading), "</summary>\n");
+      absl::StrAppend(&page, first ? "<details open>" : "<details>", "<summary>",
+                      HtmlText(section.heading), "</summary>\n");
     } else {
       absl::StrAppend(&page, "<h2 id=s", index, ">", HtmlText(section.heading), "</h2>\n");
     }

@@ -13,9 +13,13 @@
 namespace gclab {
 namespace {
 
-std::string BytesOrNothing(double bytes) { return bytes >= 0 ? FormatBytes(static_cast<size_t>(bytes)) : ""; }
+std::string BytesOrNothing(double bytes) {
+  return bytes >= 0 ? FormatBytes(static_cast<size_t>(bytes)) : "";
+}
 
-std::string MeanOf(const Cell& cell, const Metric& metric) { return Figures(Mean(cell.Values(metric))); }
+std::string MeanOf(const Cell& cell, const Metric& metric) {
+  return Figures(Mean(cell.Values(metric)));
+}
 
 // The highest latency on a stored curve.
 Metric WorstOf(const std::string& curve) {
@@ -25,7 +29,8 @@ Metric WorstOf(const std::string& curve) {
   };
 }
 
-Table BySeries(std::string name, std::string caption, std::vector<std::string> first, const std::vector<std::string>& series) {
+Table BySeries(std::string name, std::string caption, std::vector<std::string> first,
+               const std::vector<std::string>& series) {
   first.insert(first.end(), series.begin(), series.end());
   return {std::move(name), std::move(caption), std::move(first)};
 }
@@ -35,16 +40,19 @@ Table BySeries(std::string name, std::string caption, std::vector<std::string> f
 Table ResultsTable(const Case& group) {
   Table table = {"results " + group.label,
                  "Means over runs, with 95% intervals. Overheads are lower bounds.",
-                 {"Heap", "Collector", "Runs", "Wall (ms)", "CPU (ms)", "Wall overhead", "CPU overhead", "Collections", "Peak resident"}};
+                 {"Heap", "Collector", "Runs", "Wall (ms)", "CPU (ms)", "Wall overhead",
+                  "CPU overhead", "Collections", "Peak resident"}};
   const Overhead wall(group, Overhead::kWall);
   const Overhead cpu(group, Overhead::kCpu);
   for (const Cell& cell : group.cells) {
     auto& row = table.rows.emplace_back(std::vector{cell.HeapLabel(), cell.series});
     if (cell.complete()) {
-      row.insert(row.end(), {absl::StrCat(cell.ok.size()), WithInterval(MeanInterval(cell.Values("wall_ms"))),
-                             WithInterval(MeanInterval(cell.Values("cpu_ms"))), WithInterval(wall.Of(cell), "x"),
-                             WithInterval(cpu.Of(cell), "x"), absl::StrCat(std::round(Mean(cell.Values("collections")))),
-                             BytesOrNothing(Mean(cell.Values("peak_rss_bytes")))});
+      row.insert(row.end(),
+                 {absl::StrCat(cell.ok.size()), WithInterval(MeanInterval(cell.Values("wall_ms"))),
+                  WithInterval(MeanInterval(cell.Values("cpu_ms"))),
+                  WithInterval(wall.Of(cell), "x"), WithInterval(cpu.Of(cell), "x"),
+                  absl::StrCat(std::round(Mean(cell.Values("collections")))),
+                  BytesOrNothing(Mean(cell.Values("peak_rss_bytes")))});
     } else {
       row.push_back(cell.Outcomes());
     }
@@ -57,22 +65,29 @@ Table LatencyTable(const Case& group) {
   const Metric bmu = [](const Json& run) {
     const Json& windows = FieldOf(run, "mmu.window_ms");
     const auto found = std::ranges::find(windows, Json(10.0));
-    return found == windows.end() ? kUnknown : FieldOf(run, "mmu.bmu").at(static_cast<size_t>(found - windows.begin())).get<double>();
+    return found == windows.end() ? kUnknown
+                                  : FieldOf(run, "mmu.bmu")
+                                        .at(static_cast<size_t>(found - windows.begin()))
+                                        .get<double>();
   };
-  std::vector<std::pair<const char*, Metric>> columns = {{"Longest pause", FieldMetric("pause_ms.max")},
-                                                         {"Longest stall", FieldMetric("stall_ms.max")},
-                                                         {"Longest to safepoint", FieldMetric("safepoint_ms.max")},
-                                                         {"BMU at 10 ms", bmu},
-                                                         {"Median request", FieldMetric("latency_ms.p50")},
-                                                         {"Tail latency", TailLatency().metric},
-                                                         {"Longest request", LongestRequest().metric},
-                                                         {"Longest, metered over the run", WorstOf("metered_full")},
-                                                         {"Rate offered", FieldMetric("open_loop.offered_rate")},
-                                                         {"Rate achieved", FieldMetric("open_loop.achieved_rate")}};
+  std::vector<std::pair<const char*, Metric>> columns = {
+      {"Longest pause", FieldMetric("pause_ms.max")},
+      {"Longest stall", FieldMetric("stall_ms.max")},
+      {"Longest to safepoint", FieldMetric("safepoint_ms.max")},
+      {"BMU at 10 ms", bmu},
+      {"Median request", FieldMetric("latency_ms.p50")},
+      {"Tail latency", TailLatency().metric},
+      {"Longest request", LongestRequest().metric},
+      {"Longest, metered over the run", WorstOf("metered_full")},
+      {"Rate offered", FieldMetric("open_loop.offered_rate")},
+      {"Rate achieved", FieldMetric("open_loop.achieved_rate")}};
   std::erase_if(columns, [&](const auto& column) {
-    return std::ranges::all_of(group.cells, [&](const Cell& cell) { return cell.Values(column.second).empty(); });
+    return std::ranges::all_of(
+        group.cells, [&](const Cell& cell) { return cell.Values(column.second).empty(); });
   });
-  Table table = {"latency " + group.label, "Pauses and latency in ms, as means over runs.", {"Heap", "Collector"}};
+  Table table = {"latency " + group.label,
+                 "Pauses and latency in ms, as means over runs.",
+                 {"Heap", "Collector"}};
   for (const auto& column : columns) table.header.emplace_back(column.first);
   for (const Cell& cell : group.cells) {
     if (!cell.complete()) continue;
@@ -83,7 +98,8 @@ Table LatencyTable(const Case& group) {
 }
 
 Table OutcomeGrid(const Dataset& data) {
-  Table table = BySeries("outcomes", "The outcome of every cell. A blank one was not run.", {"Workload", "Heap"}, data.series);
+  Table table = BySeries("outcomes", "The outcome of every cell. A blank one was not run.",
+                         {"Workload", "Heap"}, data.series);
   for (const Case& group : data.cases) {
     for (const size_t heap : group.heaps) {
       auto& row = table.rows.emplace_back(std::vector{group.label, std::string()});
@@ -98,11 +114,14 @@ Table OutcomeGrid(const Dataset& data) {
 }
 
 Table FailureTable(const Dataset& data) {
-  Table table = {"failures", "Runs that crashed, hung or were wrong.", {"Outcome", "Cause", "To repeat it"}};
+  Table table = {
+      "failures", "Runs that crashed, hung or were wrong.", {"Outcome", "Cause", "To repeat it"}};
   std::set<std::string> listed;
   for (const Json& run : data.runs) {
     const std::string outcome = run["outcome"];
-    if (outcome == "ok" || outcome == "oom" || !listed.insert(outcome + TextOf(run, "command")).second) continue;
+    if (outcome == "ok" || outcome == "oom" ||
+        !listed.insert(outcome + TextOf(run, "command")).second)
+      continue;
     table.rows.push_back({outcome, TextOf(run, "message"), TextOf(run, "command")});
   }
   return table;
@@ -110,14 +129,17 @@ Table FailureTable(const Dataset& data) {
 
 Table MinHeapTable(const Dataset& data, const Json& min_heaps) {
   Table table = BySeries("minimum-heaps",
-                         "The smallest heap in which each collector completed. \"At most\" marks the smallest that was swept, where none was bisected.",
+                         "The smallest heap in which each collector completed. \"At most\" marks "
+                         "the smallest that was swept, where none was bisected.",
                          {"Workload", "Peak live"}, data.ranked);
   for (const Case& group : data.cases) {
-    auto& row = table.rows.emplace_back(std::vector{group.label, BytesOrNothing(NumberOf(group.any_run(), "calibration.peak_live_bytes"))});
+    auto& row = table.rows.emplace_back(std::vector{
+        group.label, BytesOrNothing(NumberOf(group.any_run(), "calibration.peak_live_bytes"))});
     for (const std::string& series : data.ranked) {
       const auto smallest = SmallestHeapOf(group, series, min_heaps);
       row.push_back(!smallest ? "none found"
-                              : absl::StrCat(smallest->bisected ? "" : "at most ", FormatBytes(smallest->bytes),
+                              : absl::StrCat(smallest->bisected ? "" : "at most ",
+                                             FormatBytes(smallest->bytes),
                                              smallest->decided_by_timeout ? " (timeout)" : ""));
     }
   }
@@ -125,18 +147,23 @@ Table MinHeapTable(const Dataset& data, const Json& min_heaps) {
 }
 
 Table WorkloadTable(const Dataset& data) {
-  Table table = {"workloads", "What each workload is like, from its untimed calibration run.",
+  Table table = {"workloads",
+                 "What each workload is like, from its untimed calibration run.",
                  {"Workload", "Allocated", "Objects", "Peak live", "Barriered stores", "Checksum"}};
   for (const Case& group : data.cases) {
     const Json& found = FieldOf(group.any_run(), "calibration");
-    table.rows.push_back({group.label, BytesOrNothing(NumberOf(found, "allocated_bytes")), TextOf(found, "allocated_objects"),
-                          BytesOrNothing(NumberOf(found, "peak_live_bytes")), TextOf(found, "stores"), TextOf(found, "checksum")});
+    table.rows.push_back({group.label, BytesOrNothing(NumberOf(found, "allocated_bytes")),
+                          TextOf(found, "allocated_objects"),
+                          BytesOrNothing(NumberOf(found, "peak_live_bytes")),
+                          TextOf(found, "stores"), TextOf(found, "checksum")});
   }
   return table;
 }
 
 Table ProvenanceTable(const Dataset& data, const std::string& command) {
-  Table table = {"provenance", "Where the runs came from. runs.jsonl has the command and settings of each.", {"Item", "Value"}};
+  Table table = {"provenance",
+                 "Where the runs came from. runs.jsonl has the command and settings of each.",
+                 {"Item", "Value"}};
   const auto add = [&](const char* label, const std::function<std::string(const Json&)>& describe) {
     std::set<std::string> values;
     for (const Case& group : data.cases) {
@@ -146,18 +173,30 @@ Table ProvenanceTable(const Dataset& data, const std::string& command) {
     if (!values.empty()) table.rows.push_back({label, absl::StrJoin(values, "; ")});
   };
   if (!command.empty()) table.rows.push_back({"Command", command});
-  for (const auto& [label, field] : {std::pair("Version", "build.version"), {"Commit", "build.commit"}, {"Build hash", "build.hash"},
-                                     {"Compiler", "build.compiler"}, {"CPU", "machine.cpu"}, {"Cores", "machine.cores"},
-                                     {"Kernel", "machine.kernel"}, {"Collector threads", "gc_threads"}, {"Seed", "seed"},
+  for (const auto& [label, field] : {std::pair("Version", "build.version"),
+                                     {"Commit", "build.commit"},
+                                     {"Build hash", "build.hash"},
+                                     {"Compiler", "build.compiler"},
+                                     {"CPU", "machine.cpu"},
+                                     {"Cores", "machine.cores"},
+                                     {"Kernel", "machine.kernel"},
+                                     {"Collector threads", "gc_threads"},
+                                     {"Seed", "seed"},
                                      {"Input hashes", "input_hash"}}) {
     add(label, [path = field](const Json& run) { return TextOf(run, path); });
   }
-  add("Memory", [](const Json& run) { return BytesOrNothing(NumberOf(run, "machine.memory_bytes")); });
-  add("Plugins", [](const Json& run) { return FieldOf(run, "plugins").empty() ? "" : TextOf(run, "plugins"); });
-  for (const auto& [label, name, field] : {std::tuple("Collector options", "collector", "collector_options"), {"Parameters", "workload", "parameters"}}) {
+  add("Memory",
+      [](const Json& run) { return BytesOrNothing(NumberOf(run, "machine.memory_bytes")); });
+  add("Plugins", [](const Json& run) {
+    return FieldOf(run, "plugins").empty() ? "" : TextOf(run, "plugins");
+  });
+  for (const auto& [label, name, field] :
+       {std::tuple("Collector options", "collector", "collector_options"),
+        {"Parameters", "workload", "parameters"}}) {
     add(label, [owner = name, path = field](const Json& run) {
       std::string text;
-      for (const auto& item : FieldOf(run, path).items()) absl::StrAppend(&text, " ", item.key(), "=", TextOf(FieldOf(run, path), item.key()));
+      for (const auto& item : FieldOf(run, path).items())
+        absl::StrAppend(&text, " ", item.key(), "=", TextOf(FieldOf(run, path), item.key()));
       return text.empty() ? text : TextOf(run, owner) + text;
     });
   }
@@ -165,12 +204,42 @@ Table ProvenanceTable(const Dataset& data, const std::string& command) {
 }
 
 std::string RunsCsv(const Dataset& data) {
-  const std::vector<std::string> paths = {
-      "workload", "collector", "threads", "heap_bytes", "heap_factor", "run", "seed", "outcome", "checksum", "wall_ms", "cpu_ms",
-      "gc_cpu_ms", "peak_rss_bytes", "allocated_bytes", "allocated_objects", "collections", "pause_ms.count", "pause_ms.total",
-      "pause_ms.p50", "pause_ms.p99", "pause_ms.max", "stall_ms.total", "stall_ms.max", "safepoint_ms.p50", "safepoint_ms.p99",
-      "safepoint_ms.max", "latency_ms.count", "latency_ms.p50", "latency_ms.p99", "latency_ms.p999", "latency_ms.max",
-      "calibration.peak_live_bytes", "gc_threads", "busy", "machine.id", "build.hash"};
+  const std::vector<std::string> paths = {"workload",
+                                          "collector",
+                                          "threads",
+                                          "heap_bytes",
+                                          "heap_factor",
+                                          "run",
+                                          "seed",
+                                          "outcome",
+                                          "checksum",
+                                          "wall_ms",
+                                          "cpu_ms",
+                                          "gc_cpu_ms",
+                                          "peak_rss_bytes",
+                                          "allocated_bytes",
+                                          "allocated_objects",
+                                          "collections",
+                                          "pause_ms.count",
+                                          "pause_ms.total",
+                                          "pause_ms.p50",
+                                          "pause_ms.p99",
+                                          "pause_ms.max",
+                                          "stall_ms.total",
+                                          "stall_ms.max",
+                                          "safepoint_ms.p50",
+                                          "safepoint_ms.p99",
+                                          "safepoint_ms.max",
+                                          "latency_ms.count",
+                                          "latency_ms.p50",
+                                          "latency_ms.p99",
+                                          "latency_ms.p999",
+                                          "latency_ms.max",
+                                          "calibration.peak_live_bytes",
+                                          "gc_threads",
+                                          "busy",
+                                          "machine.id",
+                                          "build.hash"};
   std::vector<std::string> fields;
   fields.reserve(paths.size());
   for (const std::string& path : paths) fields.push_back(absl::StrReplaceAll(path, {{".", "_"}}));
@@ -187,16 +256,27 @@ std::string RunsCsv(const Dataset& data) {
 
 std::string BenchmarkJson(const Dataset& data) {
   const Json& first = data.runs.front();
-  Json file = {{"context", {{"executable", "gclab"}, {"num_cpus", FieldOf(first, "machine.cores")}}}, {"benchmarks", Json::array()}};
+  Json file = {
+      {"context", {{"executable", "gclab"}, {"num_cpus", FieldOf(first, "machine.cores")}}},
+      {"benchmarks", Json::array()}};
   size_t family = 0;
   for (const Case& group : data.cases) {
     for (const Cell& cell : group.cells) {
-      const std::string name = absl::StrCat(group.variant, "/", cell.series, "/heap:", cell.HeapLabel(), "/threads:", group.threads);
+      const std::string name = absl::StrCat(group.variant, "/", cell.series,
+                                            "/heap:", cell.HeapLabel(), "/threads:", group.threads);
       for (size_t index = 0; index < cell.ok.size(); ++index) {
-        file["benchmarks"].push_back({{"name", name}, {"family_index", family}, {"per_family_instance_index", 0}, {"run_name", name},
-                                      {"run_type", "iteration"}, {"repetitions", cell.ok.size()}, {"repetition_index", index},
-                                      {"threads", group.threads}, {"iterations", 1}, {"real_time", FieldOf(*cell.ok[index], "wall_ms")},
-                                      {"cpu_time", FieldOf(*cell.ok[index], "cpu_ms")}, {"time_unit", "ms"}});
+        file["benchmarks"].push_back({{"name", name},
+                                      {"family_index", family},
+                                      {"per_family_instance_index", 0},
+                                      {"run_name", name},
+                                      {"run_type", "iteration"},
+                                      {"repetitions", cell.ok.size()},
+                                      {"repetition_index", index},
+                                      {"threads", group.threads},
+                                      {"iterations", 1},
+                                      {"real_time", FieldOf(*cell.ok[index], "wall_ms")},
+                                      {"cpu_time", FieldOf(*cell.ok[index], "cpu_ms")},
+                                      {"time_unit", "ms"}});
       }
       ++family;
     }

@@ -72,7 +72,9 @@ std::vector<double> Cell::Values(const Metric& metric) const {
 }
 
 bool Cell::Broken() const {
-  return std::ranges::any_of(runs, [](const Json* run) { return (*run)["outcome"] == "wrong" || (*run)["outcome"] == "crash"; });
+  return std::ranges::any_of(runs, [](const Json* run) {
+    return (*run)["outcome"] == "wrong" || (*run)["outcome"] == "crash";
+  });
 }
 
 std::string Cell::Outcomes() const {
@@ -90,8 +92,9 @@ std::string Cell::HeapLabel() const {
 }
 
 const Cell* Case::Find(const std::string& series, size_t heap_bytes) const {
-  const auto found = std::ranges::find_if(
-      cells, [&](const Cell& cell) { return cell.heap_bytes == heap_bytes && cell.series == series; });
+  const auto found = std::ranges::find_if(cells, [&](const Cell& cell) {
+    return cell.heap_bytes == heap_bytes && cell.series == series;
+  });
   return found == cells.end() ? nullptr : &*found;
 }
 
@@ -127,7 +130,8 @@ Dataset::Dataset(const std::vector<Json>& all) : runs(all) {
       added.variant = variant;
       added.threads = threads;
       added.label = CaseLabel(variant, threads);
-      if (std::ranges::count(settings, added.threads, [](const auto& entry) { return entry.first.first; }) > 1) {
+      if (std::ranges::count(settings, added.threads,
+                             [](const auto& entry) { return entry.first.first; }) > 1) {
         added.label += ", machine " + machine.substr(0, 6);
       }
       for (auto& [heap, by_series] : by_heap) {
@@ -136,7 +140,8 @@ Dataset::Dataset(const std::vector<Json>& all) : runs(all) {
       }
       for (const Cell& cell : added.cells) {
         for (const Json* run : cell.runs) {
-          for (const char* field : {"seed", "gc_threads", "verify", "stress", "plugins", "input_hash"}) {
+          for (const char* field :
+               {"seed", "gc_threads", "verify", "stress", "plugins", "input_hash"}) {
             CheckAlike(added.any_run(), *run, field, "runs of " + added.label);
           }
         }

@@ -60,8 +60,8 @@ struct Case {
 
 // Runs, grouped. It points into the vector that it is made from.
 struct Dataset {
-  // Throws UsageError for runs that must not be pooled or compared: from different builds, or of one
-  // case with different seeds, plugins, inputs or checks.
+  // Throws UsageError for runs that must not be pooled or compared: from different builds, or of
+  // one case with different seeds, plugins, inputs or checks.
   explicit Dataset(const std::vector<Json>& all);
 
   const std::vector<Json>& runs;

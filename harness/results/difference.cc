@@ -19,7 +19,8 @@ const Cell* Counterpart(const Dataset& others, const Case& wanted, const Cell& c
     if (other.variant != wanted.variant || other.threads != wanted.threads) continue;
     if (const Cell* same = other.Find(cell.series, cell.heap_bytes)) return same;
     for (const Cell& candidate : other.cells) {
-      if (candidate.series == cell.series && candidate.HeapLabel() == cell.HeapLabel()) return &candidate;
+      if (candidate.series == cell.series && candidate.HeapLabel() == cell.HeapLabel())
+        return &candidate;
     }
   }
   return nullptr;
@@ -75,8 +76,11 @@ std::vector<CellChange> CompareResults(const Dataset& before, const Dataset& aft
       if (!pair.before.empty() && !pair.after.empty()) tested.push_back(std::move(pair));
     }
   }
-  if (std::ranges::all_of(changes, [](const CellChange& one) { return one.verdict == CellChange::kMissing; })) {
-    throw UsageError("the two results have no cell in common: no workload, thread count, heap and collector is in both");
+  if (std::ranges::all_of(
+          changes, [](const CellChange& one) { return one.verdict == CellChange::kMissing; })) {
+    throw UsageError(
+        "the two results have no cell in common: no workload, thread count, heap and collector is "
+        "in both");
   }
 
   std::vector<double> p_values;
@@ -90,8 +94,8 @@ std::vector<CellChange> CompareResults(const Dataset& before, const Dataset& aft
     change.after = Mean(pair.after);
     change.ratio = RatioOfMeans(pair.after, pair.before);
     change.p_value = p_values[index];
-    change.detectable = SmallestDetectableChange(pair.before, pair.after,
-                                                 kSignificance / static_cast<double>(tested.size()));
+    change.detectable = SmallestDetectableChange(
+        pair.before, pair.after, kSignificance / static_cast<double>(tested.size()));
     change.verdict = CellChange::kUnchanged;
     if (change.p_value >= kSignificance) continue;
     if (change.after > change.before * (1 + threshold)) change.verdict = CellChange::kRegressed;

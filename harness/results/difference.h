@@ -10,9 +10,18 @@ namespace gclab {
 
 // How one cell differs between two results. Every metric is a cost, so more is worse.
 struct CellChange {
-  enum Verdict : uint8_t { kUnchanged, kImproved, kRegressed, kNewlyFailing, kMissing, kNotComparable };
+  enum Verdict : uint8_t {
+    kUnchanged,
+    kImproved,
+    kRegressed,
+    kNewlyFailing,
+    kMissing,
+    kNotComparable
+  };
 
-  bool bad() const { return verdict == kRegressed || verdict == kNewlyFailing || verdict == kMissing; }
+  bool bad() const {
+    return verdict == kRegressed || verdict == kNewlyFailing || verdict == kMissing;
+  }
   const char* VerdictName() const;
 
   std::string label;
@@ -25,9 +34,9 @@ struct CellChange {
   double detectable = kUnknown;  // The smallest change that these runs could show, as a fraction.
 };
 
-// One entry for each cell of `before`. A regression is a change beyond `threshold`, a fraction, that
-// is significant at 5% after Holm's correction. Throws UsageError if no cell is in both, or if the
-// two did different work.
+// One entry for each cell of `before`. A regression is a change beyond `threshold`, a fraction,
+// that is significant at 5% after Holm's correction. Throws UsageError if no cell is in both, or if
+// the two did different work.
 std::vector<CellChange> CompareResults(const Dataset& before, const Dataset& after,
                                        const Metric& metric, double threshold);
 

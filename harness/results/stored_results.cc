@@ -27,10 +27,12 @@ void CheckRun(const Json& run, const std::string& place) {
                                   ", and this gclab reads format ", kResultFormat));
   }
   for (const char* field : {"workload", "collector", "outcome"}) {
-    if (!run.value(field, Json()).is_string()) throw UsageError(absl::StrCat(place, ": the run has no ", field));
+    if (!run.value(field, Json()).is_string())
+      throw UsageError(absl::StrCat(place, ": the run has no ", field));
   }
   for (const char* field : {"threads", "heap_bytes"}) {
-    if (!run.value(field, Json()).is_number()) throw UsageError(absl::StrCat(place, ": the run has no ", field));
+    if (!run.value(field, Json()).is_number())
+      throw UsageError(absl::StrCat(place, ": the run has no ", field));
   }
   if (run["outcome"] == "ok" && !run.value("wall_ms", Json()).is_number()) {
     throw UsageError(place + ": the run has no wall_ms");
@@ -94,7 +96,8 @@ void StoredResults::Merge(StoredResults other) {
     if (std::ranges::find(min_heaps, entry) == min_heaps.end()) min_heaps.push_back(entry);
   }
   if (title.empty()) title = other.title;
-  if (command.find(other.command) == std::string::npos) command += (command.empty() ? "" : "; ") + other.command;
+  if (command.find(other.command) == std::string::npos)
+    command += (command.empty() ? "" : "; ") + other.command;
 }
 
 void StoredResults::SaveTo(const std::filesystem::path& folder) const {
@@ -123,7 +126,8 @@ RunLog::RunLog(const std::filesystem::path& folder) : file_(folder / kRunsFile) 
   std::filesystem::create_directories(folder, error);
   if (error) throw UsageError("cannot make '" + folder.string() + "': " + error.message());
   descriptor_ = open(file_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) throw UsageError("cannot write '" + file_.string() + "': " + LastSystemError());
+  if (descriptor_ < 0)
+    throw UsageError("cannot write '" + file_.string() + "': " + LastSystemError());
   if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
     const bool taken = errno == EWOULDBLOCK;
     const std::string cause = taken ? "another gclab is writing to it" : LastSystemError();
@@ -137,7 +141,8 @@ RunLog::~RunLog() { close(descriptor_); }
 StoredResults RunLog::Reopen() {
   StoredResults stored = StoredResults::Load(file_.parent_path());
   const auto size = static_cast<off_t>(stored.whole_bytes);
-  if (ftruncate(descriptor_, size) != 0) throw Error("cannot write '" + file_.string() + "': " + LastSystemError());
+  if (ftruncate(descriptor_, size) != 0)
+    throw Error("cannot write '" + file_.string() + "': " + LastSystemError());
   char last = '\n';
   if (size > 0 && pread(descriptor_, &last, 1, size - 1) == 1 && last != '\n') AppendText("\n");
   return stored;

@@ -44,7 +44,9 @@ class TraceWriter {
          {"args", {{"used", sample.used_bytes}, {"limit", sample.limit_bytes}}}});
   }
 
-  std::string Finish() { return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[" + events_ + "\n]}\n"; }
+  std::string Finish() {
+    return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[" + events_ + "\n]}\n";
+  }
 
  private:
   // The collector's own thread is 0 in the log, which viewers take for the idle task.
@@ -62,10 +64,11 @@ class TraceWriter {
 
 // GCViewer knows only HotSpot's names for pauses.
 const char* JvmNameOf(const Pause& pause) {
-  static const std::map<std::string_view, const char*> names = {{"minor", "Pause Young"},
-                                                                {"initial mark", "Pause Initial Mark"},
-                                                                {"final mark", "Pause Remark"},
-                                                                {"flip", "Pause Cleanup"}};
+  static const std::map<std::string_view, const char*> names = {
+      {"minor", "Pause Young"},
+      {"initial mark", "Pause Initial Mark"},
+      {"final mark", "Pause Remark"},
+      {"flip", "Pause Cleanup"}};
   const auto found = names.find(pause.name);
   return found == names.end() ? "Pause Full" : found->second;
 }
@@ -80,14 +83,18 @@ std::string ChromeTrace(const RunResult& result, const std::string& title) {
   for (const Span& phase : events.concurrent_phases) trace.Slice("concurrent", 0, phase);
   for (const ThreadLog& thread : events.threads) {
     trace.Name("thread_name", thread.id, thread.name);
-    trace.Slice("mutator", thread.id, {"attached", std::max(thread.attached, result.start), thread.detached});
+    trace.Slice("mutator", thread.id,
+                {"attached", std::max(thread.attached, result.start), thread.detached});
     for (const Span& stall : thread.stalls) trace.Slice("stall", thread.id, stall);
   }
   for (const Pause& pause : events.pauses) {
     const std::string name = std::string("pause: ") + pause.name;
     trace.Slice("pause", pause.requester, {name.c_str(), pause.requested, pause.released},
-                {{"cause", pause.cause}, {"used_before", pause.used_before}, {"used_after", pause.used_after}});
-    trace.Slice("safepoint", pause.requester, {"time to safepoint", pause.requested, pause.stopped});
+                {{"cause", pause.cause},
+                 {"used_before", pause.used_before},
+                 {"used_after", pause.used_after}});
+    trace.Slice("safepoint", pause.requester,
+                {"time to safepoint", pause.requested, pause.stopped});
     for (const Span& phase : pause.phases) trace.Slice("phase", pause.requester, phase);
     for (const Arrival& arrival : pause.arrivals) {
       trace.Instant("stop requested", arrival.thread, pause.requested);
@@ -106,7 +113,8 @@ std::string JvmLog(const RunResult& result) {
     const std::string_view cause = pause.cause;
     absl::StrAppendFormat(&log, "[%.3fs][info][gc] GC(%d) %s (%s) %dK->%dK(%dK) %.3fms\n",
                           static_cast<double>(pause.released - result.start) / kSecond, number++,
-                          JvmNameOf(pause), cause == "request" ? "System.gc()" : "Allocation Failure",
+                          JvmNameOf(pause),
+                          cause == "request" ? "System.gc()" : "Allocation Failure",
                           pause.used_before / kKiB, pause.used_after / kKiB, pause.limit / kKiB,
                           static_cast<double>(pause.released - pause.requested) / kMillisecond);
   }

@@ -56,7 +56,8 @@ void AddLatency(const RunResult& result, Json& record) {
   if (!result.open_loop) {
     record["curves"]["metered_100ms"] =
         CurveJson(QuantileCurve(MeteredLatencies(requests, 100 * kMillisecond)));
-    record["curves"]["metered_full"] = CurveJson(QuantileCurve(MeteredLatencies(requests, kWholeRun)));
+    record["curves"]["metered_full"] =
+        CurveJson(QuantileCurve(MeteredLatencies(requests, kWholeRun)));
     return;
   }
   const auto rate_until = [&](Nanos end) {
@@ -98,7 +99,8 @@ void AddPauses(const RunResult& result, Json& record) {
   std::map<std::string, Nanos> phases;
   for (const Pause& pause : result.events.pauses) {
     lengths.push_back(pause.released - pause.requested);
-    for (const Arrival& arrival : pause.arrivals) arrivals.push_back(arrival.time - pause.requested);
+    for (const Arrival& arrival : pause.arrivals)
+      arrivals.push_back(arrival.time - pause.requested);
     phases["safepoint"] += pause.stopped - pause.requested;
     for (const Span& phase : pause.phases) phases[phase.name] += phase.end - phase.start;
   }
@@ -176,9 +178,9 @@ Json Occupancy(const RunResult& result) {
 
 Json NoMeasurements(const std::string& outcome, const std::string& message) {
   Json record = {{"outcome", outcome}, {"message", message}};
-  for (const char* field : {"checksum", "wall_ms", "cpu_ms", "peak_rss_bytes", "allocated_bytes",
-                            "allocated_objects", "collections", "pause_ms", "stall_ms", "gc_cpu_ms",
-                            "safepoint_ms", "latency_ms"}) {
+  for (const char* field :
+       {"checksum", "wall_ms", "cpu_ms", "peak_rss_bytes", "allocated_bytes", "allocated_objects",
+        "collections", "pause_ms", "stall_ms", "gc_cpu_ms", "safepoint_ms", "latency_ms"}) {
     record[field] = nullptr;
   }
   record["facts"] = Json::object();

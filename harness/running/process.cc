@@ -26,7 +26,8 @@ constexpr int kCannotStart = 127;
 constexpr size_t kMaxOutput = 64 * kMiB;
 
 // Between fork and exec, so it allocates nothing.
-[[noreturn]] void BecomeProgram(char* const* argv, const char* folder, pid_t parent, int out, int err) {
+[[noreturn]] void BecomeProgram(char* const* argv, const char* folder, pid_t parent, int out,
+                                int err) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (getppid() == parent && dup2(nothing, STDIN_FILENO) >= 0 && dup2(out, STDOUT_FILENO) >= 0 &&
@@ -78,8 +79,9 @@ Finished RunProgram(const std::vector<std::string>& command, double timeout_seco
   close(err[1]);
 
   Finished finished;
-  finished.timed_out = !Drain({{{out[0], POLLIN, 0}, {err[0], POLLIN, 0}}}, {&finished.out, &finished.err},
-                              Now() + static_cast<Nanos>(timeout_seconds * kSecond));
+  finished.timed_out =
+      !Drain({{{out[0], POLLIN, 0}, {err[0], POLLIN, 0}}}, {&finished.out, &finished.err},
+             Now() + static_cast<Nanos>(timeout_seconds * kSecond));
   if (finished.timed_out) kill(child, SIGKILL);
   close(out[0]);
   close(err[0]);

@@ -30,8 +30,9 @@ HeapSize HeapSize::Parse(const std::string& text) {
     return {.factor = factor};
   }
   if (const auto bytes = ParseBytes(lower); bytes && *bytes != 0) return {.bytes = *bytes};
-  throw UsageError("a heap must be a size such as 64M, a multiple of the live bytes such as 3x, or auto; not '" +
-                   text + "'");
+  throw UsageError(
+      "a heap must be a size such as 64M, a multiple of the live bytes such as 3x, or auto; not '" +
+      text + "'");
 }
 
 size_t HeapSize::BytesFor(size_t peak_live_bytes) const {
@@ -58,7 +59,8 @@ void RunOrder::DeclareWorkload(Arguments& arguments) {
                  .take =
                      [this](const std::string& text) {
                        auto [key, value] = SplitSetting(text);
-                       if (key.starts_with(spec.workload + ".")) key.erase(0, spec.workload.size() + 1);
+                       if (key.starts_with(spec.workload + "."))
+                         key.erase(0, spec.workload.size() + 1);
                        spec.parameters[key] = value;
                      },
                  .repeatable = true});
@@ -112,7 +114,8 @@ std::vector<std::string> RunArguments(const RunOrder& order) {
   add_if(heap.verify, {"--verify"});
   add_if(heap.stress != 0, {"--stress", absl::StrCat(heap.stress)});
   add_if(!heap.log_events, {"--no-events"});
-  add_if(order.timeout_seconds != kDefaultTimeout, {"--timeout", absl::StrCat(order.timeout_seconds)});
+  add_if(order.timeout_seconds != kDefaultTimeout,
+         {"--timeout", absl::StrCat(order.timeout_seconds)});
   add_if(!order.trace_file.empty(), {"--trace", order.trace_file});
   add_if(!order.log_file.empty(), {"--log", order.log_file});
   return words;

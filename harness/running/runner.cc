@@ -49,11 +49,13 @@ Nanos MachineCpuTime() {
 
 std::string Complaint(const Finished& child) {
   constexpr size_t kMaxLength = 2000;
-  const absl::string_view text = absl::StripPrefix(absl::StripAsciiWhitespace(child.err), "gclab: ");
+  const absl::string_view text =
+      absl::StripPrefix(absl::StripAsciiWhitespace(child.err), "gclab: ");
   return std::string(text.substr(text.size() - std::min(text.size(), kMaxLength)));
 }
 
-Finished RunGclab(const std::string& program, const char* command, std::vector<std::string> arguments, double timeout_seconds) {
+Finished RunGclab(const std::string& program, const char* command,
+                  std::vector<std::string> arguments, double timeout_seconds) {
   // Not the path on disk, where a rebuild may have put another program.
   arguments.insert(arguments.begin(), {program.empty() ? "/proc/self/exe" : program, command});
   Finished child = RunProgram(arguments, timeout_seconds);
@@ -70,9 +72,11 @@ Json Autopsy(const Finished& child, double timeout_seconds) {
     return NoMeasurements("crash", absl::StrCat("the run exited with ", child.exit_code, said));
   }
   const int signal = child.signal;
-  const bool outside = signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
-  return NoMeasurements(outside ? "killed" : "crash",
-                        absl::StrCat("the run ended with signal ", signal, " (", strsignal(signal), ")", said));
+  const bool outside =
+      signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+  return NoMeasurements(
+      outside ? "killed" : "crash",
+      absl::StrCat("the run ended with signal ", signal, " (", strsignal(signal), ")", said));
 }
 
 }  // namespace
@@ -83,7 +87,8 @@ Json RunHere(const RunOrder& order) {
   spec.heap.touch_pages = true;
   const RunResult result = WithOutputDiverted([&] { return RunWorkload(spec); });
   record.update(MeasurementsOf(result, spec.heap.log_events));
-  const std::string title = record["variant"].get<std::string>() + " under " + SeriesLabel(spec.heap.collector);
+  const std::string title =
+      record["variant"].get<std::string>() + " under " + SeriesLabel(spec.heap.collector);
   if (!order.trace_file.empty()) WriteFile(order.trace_file, ChromeTrace(result, title));
   if (!order.log_file.empty()) WriteFile(order.log_file, JvmLog(result));
   return record;
@@ -100,9 +105,12 @@ Json RunInFreshProcess(const RunOrder& order, const std::string& program) {
 
   const Json reported = Json::parse(child.out, nullptr, /*allow_exceptions=*/false);
   if (reported.is_object() && child.exit_code == static_cast<int>(ExitCodeOf(reported))) {
-    const auto changed = [&](const char* field) { return reported.value(field, Json()) != record[field]; };
+    const auto changed = [&](const char* field) {
+      return reported.value(field, Json()) != record[field];
+    };
     if ((program.empty() && changed("build")) || changed("input_hash") || changed("plugins")) {
-      throw UsageError("gclab, a plugin or an input file has changed on disk since this command began");
+      throw UsageError(
+          "gclab, a plugin or an input file has changed on disk since this command began");
     }
     record = reported;
     if (record["outcome"] == "ok") std::cerr << child.err;
@@ -130,7 +138,8 @@ Json CalibrateInFreshProcess(const RunOrder& order) {
   const double timeout = std::clamp(20 * order.timeout_seconds, 20.0, kMaxTimeout);
   const Finished child = RunGclab({}, "calibrate", WorkloadArguments(order), timeout);
   if (child.exit_code == 0) return Json::parse(child.out);
-  if (child.exit_code == static_cast<int>(ExitCode::kOutOfMemory)) throw OutOfMemory(Complaint(child));
+  if (child.exit_code == static_cast<int>(ExitCode::kOutOfMemory))
+    throw OutOfMemory(Complaint(child));
   if (child.exit_code > 0) throw Error(Complaint(child));
   throw Error("cannot calibrate '" + order.spec.workload +
               "': " + Autopsy(child, timeout)["message"].get<std::string>());
@@ -142,8 +151,8 @@ void HoldToCalibration(Json& record, const Json& calibration) {
   record["checksum_checked"] = true;
   if (record["checksum"] == calibration["checksum"]) return;
   record["outcome"] = "wrong";
-  record["message"] = "the checksum is " + record["checksum"].get<std::string>() + ", but should be " +
-                      calibration["checksum"].get<std::string>();
+  record["message"] = "the checksum is " + record["checksum"].get<std::string>() +
+                      ", but should be " + calibration["checksum"].get<std::string>();
 }
 
 ExitCode ExitCodeOf(const Json& record) {

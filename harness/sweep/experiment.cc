@@ -32,7 +32,8 @@ std::vector<Settings> Combinations(const Settings& fixed, const Axes& axes) {
   std::vector<Settings> all = {fixed};
   for (const auto& [key, values] : axes) {
     if (all.size() * values.size() > kMaxCombinations) {
-      throw UsageError(absl::StrCat("the lists of values make over ", kMaxCombinations, " combinations"));
+      throw UsageError(
+          absl::StrCat("the lists of values make over ", kMaxCombinations, " combinations"));
     }
     std::vector<Settings> wider;
     for (const Settings& settings : all) {
@@ -70,13 +71,15 @@ Axes AxesFor(const WorkloadInfo& info, const std::map<std::string, Axes>& given)
 }
 
 // A setting that would do nothing is a mistake.
-void CheckAllApply(const std::map<std::string, Axes>& given, const std::vector<std::string>& workloads) {
+void CheckAllApply(const std::map<std::string, Axes>& given,
+                   const std::vector<std::string>& workloads) {
   std::set<std::string> keys;
   for (const std::string& name : workloads) {
     for (const OptionSpec& spec : Workloads().Find(name).parameters) keys.insert(spec.name);
   }
   for (const auto& [scope, settings] : given) {
-    if (!scope.empty() && std::ranges::find(workloads, Workloads().Find(scope).name) == workloads.end()) {
+    if (!scope.empty() &&
+        std::ranges::find(workloads, Workloads().Find(scope).name) == workloads.end()) {
       throw UsageError("a parameter is set for '" + scope + "', which is not among the workloads");
     }
     for (const auto& entry : settings) {
@@ -94,7 +97,8 @@ std::vector<std::string> SeriesFor(const std::vector<std::string>& collectors,
     Axes axes = options.contains(named.name) ? options.at(named.name) : Axes();
     std::erase_if(axes, [&](const auto& axis) { return named.settings.contains(axis.first); });
     for (const Settings& settings : Combinations(named.settings, axes)) {
-      series.push_back(SeriesLabel(named.name + ":" + absl::StrJoin(settings, ",", absl::PairFormatter("="))));
+      series.push_back(
+          SeriesLabel(named.name + ":" + absl::StrJoin(settings, ",", absl::PairFormatter("="))));
     }
   }
   KeepFirstOfEach(series, std::identity());
@@ -119,7 +123,8 @@ void ExperimentDraft::AddCollector(const std::string& text) {
 }
 
 void ExperimentDraft::Declare(Arguments& arguments) {
-  const auto list = [&](const std::string& flag, const char* placeholder, const char* help, auto take) {
+  const auto list = [&](const std::string& flag, const char* placeholder, const char* help,
+                        auto take) {
     arguments.Add({flag, placeholder, help,
                    [flag, take](const std::string& text) {
                      for (const std::string& item : SplitList(flag, text)) take(item);
@@ -132,7 +137,8 @@ void ExperimentDraft::Declare(Arguments& arguments) {
   arguments.Add({"--collector", "NAME[:KEY=VALUE,...]", "Repeatable (default: all)",
                  [this](const std::string& text) {
                    const bool has_options = text.find(':') != std::string::npos;
-                   for (const std::string& item : has_options ? std::vector{text} : SplitList("--collector", text)) {
+                   for (const std::string& item :
+                        has_options ? std::vector{text} : SplitList("--collector", text)) {
                      collectors.push_back(item);
                    }
                  },
@@ -140,19 +146,23 @@ void ExperimentDraft::Declare(Arguments& arguments) {
   list("--heaps", "2x,3x", "Multiples of the peak live bytes, or sizes (default: 1.5x,2x,3x,4x,6x)",
        [this](const std::string& text) { heaps.push_back(HeapSize::Parse(text)); });
   list("--threads", "1,2", "Mutator threads (default 1)", [this](const std::string& text) {
-    threads.push_back(static_cast<unsigned>(Arguments::ParseInteger("--threads", text, 1, kMaxThreads)));
+    threads.push_back(
+        static_cast<unsigned>(Arguments::ParseInteger("--threads", text, 1, kMaxThreads)));
   });
-  arguments.Add({"--set", "[WORKLOAD.]KEY=VALUE", "A parameter. A list of values is an axis",
-                 [this](const std::string& text) {
-                   const auto [name, value] = SplitSetting(text);
-                   const size_t dot = name.rfind('.');
-                   parameters[dot == std::string::npos ? "" : name.substr(0, dot)][name.substr(dot + 1)] = {value};
-                 },
-                 /*repeatable=*/true});
+  arguments.Add(
+      {"--set", "[WORKLOAD.]KEY=VALUE", "A parameter. A list of values is an axis",
+       [this](const std::string& text) {
+         const auto [name, value] = SplitSetting(text);
+         const size_t dot = name.rfind('.');
+         parameters[dot == std::string::npos ? "" : name.substr(0, dot)][name.substr(dot + 1)] = {
+             value};
+       },
+       /*repeatable=*/true});
   arguments.Integer("--runs", runs, 1, kMaxRuns, "Of each cell (default 10)");
   arguments.Integer("--seed", seed, 0, std::numeric_limits<uint64_t>::max(), "Default: 1");
   arguments.Integer("--gc-threads", gc_threads, 1, kMaxThreads, "Default: one for each core");
-  arguments.Number("--timeout", "SECONDS", timeout_seconds, 0.001, kMaxTimeout, "For each run (default 600)");
+  arguments.Number("--timeout", "SECONDS", timeout_seconds, 0.001, kMaxTimeout,
+                   "For each run (default 600)");
 }
 
 void ExperimentDraft::Override(const ExperimentDraft& flags) {
@@ -202,7 +212,8 @@ Experiment ExperimentDraft::Resolve() const {
     return sizes;
   };
   ExperimentDraft checked;
-  for (const std::string& name : or_else(workloads, {"binary-trees", "cache", "cycles", "shared-graph"})) {
+  for (const std::string& name :
+       or_else(workloads, {"binary-trees", "cache", "cycles", "shared-graph"})) {
     checked.AddWorkload(name);
   }
   CheckAllApply(parameters, checked.workloads);
@@ -220,7 +231,8 @@ Experiment ExperimentDraft::Resolve() const {
   experiment.collectors = SeriesFor(or_else(collectors, Collectors().Names()), collector_options);
   experiment.heaps = or_else(heaps, quick ? factors({2, 4}) : factors({1.5, 2, 3, 4, 6}));
   experiment.threads = or_else(threads, {1, quick ? std::clamp(UsableCores(), 2U, 4U) : 1});
-  KeepFirstOfEach(experiment.variants, [](const Variant& one) { return VariantLabel(one.workload, one.parameters); });
+  KeepFirstOfEach(experiment.variants,
+                  [](const Variant& one) { return VariantLabel(one.workload, one.parameters); });
   KeepFirstOfEach(experiment.heaps, [](const HeapSize& heap) { return heap.Spell(); });
   KeepFirstOfEach(experiment.threads, [](unsigned count) { return std::to_string(count); });
   for (const HeapSize& heap : experiment.heaps) CheckFitsInMemory(heap.bytes);
@@ -236,23 +248,33 @@ Experiment ExperimentDraft::Resolve() const {
     total *= static_cast<double>(count);
   }
   if (total > kMaxTotalRuns) {
-    throw UsageError(absl::StrCat("the experiment has ", total, " runs, and the limit is a million"));
+    throw UsageError(
+        absl::StrCat("the experiment has ", total, " runs, and the limit is a million"));
   }
   return experiment;
 }
 
 RunOrder Experiment::OrderFor(const Variant& variant, unsigned thread_count) const {
   RunOrder order;
-  order.spec = {variant.workload, variant.parameters, thread_count, seed, {.gc_threads = gc_threads}};
+  order.spec = {
+      variant.workload, variant.parameters, thread_count, seed, {.gc_threads = gc_threads}};
   order.timeout_seconds = timeout_seconds;
   return order;
 }
 
 Json Experiment::ToJson() const {
-  Json stored = {{"format", kResultFormat}, {"title", title},           {"workloads", Json::array()},
-                 {"collectors", collectors}, {"heaps", Json::array()},  {"threads", threads},
-                 {"runs", runs},             {"seed", seed},            {"gc_threads", gc_threads},
-                 {"timeout", timeout_seconds}, {"minheap", min_heaps},  {"shard", {shard, shards}}};
+  Json stored = {{"format", kResultFormat},
+                 {"title", title},
+                 {"workloads", Json::array()},
+                 {"collectors", collectors},
+                 {"heaps", Json::array()},
+                 {"threads", threads},
+                 {"runs", runs},
+                 {"seed", seed},
+                 {"gc_threads", gc_threads},
+                 {"timeout", timeout_seconds},
+                 {"minheap", min_heaps},
+                 {"shard", {shard, shards}}};
   for (const Variant& variant : variants) {
     stored["workloads"].push_back({{"name", variant.workload}, {"parameters", variant.parameters}});
   }
@@ -266,7 +288,8 @@ Experiment Experiment::FromJson(const Json& stored) try {
   for (const Json& entry : stored.at("workloads")) {
     Variant& variant = experiment.variants.emplace_back();
     entry.at("name").get_to(variant.workload);
-    for (const auto& item : entry.at("parameters").items()) variant.parameters[item.key()] = item.value();
+    for (const auto& item : entry.at("parameters").items())
+      variant.parameters[item.key()] = item.value();
   }
   stored.at("collectors").get_to(experiment.collectors);
   for (const Json& heap : stored.at("heaps")) experiment.heaps.push_back(HeapSize::Parse(heap));

@@ -30,7 +30,8 @@ class ExperimentReader {
     for (const auto& entry : top) {
       const std::string key(entry.first.str());
       Within(entry.second, key, [&] {
-        if (std::ranges::find(keys, key) == keys.end()) throw UsageError(UnknownNameMessage("key", key, keys));
+        if (std::ranges::find(keys, key) == keys.end())
+          throw UsageError(UnknownNameMessage("key", key, keys));
       });
     }
     for (const auto& handler : handlers) {
@@ -56,14 +57,16 @@ class ExperimentReader {
     } catch (const Located&) {
       throw;
     } catch (const UsageError& error) {
-      throw Located(absl::StrCat(file_.string(), ":", node.source().begin.line, ": ", key, ": ", error.what()));
+      throw Located(absl::StrCat(file_.string(), ":", node.source().begin.line, ": ", key, ": ",
+                                 error.what()));
     }
   }
 
   static std::string Scalar(const toml::node& node) {
     if (const auto* text = node.as_string()) return text->get();
     if (const auto* integer = node.as_integer()) return absl::StrCat(integer->get());
-    if (const auto* number = node.as_floating_point()) return absl::StrFormat("%.15g", number->get());
+    if (const auto* number = node.as_floating_point())
+      return absl::StrFormat("%.15g", number->get());
     if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
     throw UsageError("this must be one string or number");
   }
@@ -90,7 +93,11 @@ class ExperimentReader {
   }
 
   void EachEntry(const toml::node& node, const std::string& key, const Handler& take) const {
-    if (!node.is_table()) throw UsageError("this must be a table, as in [" + key + (key.find('.') == std::string::npos && key != "set" ? ".NAME]; the list is '" + key + "s'" : "]"));
+    if (!node.is_table())
+      throw UsageError("this must be a table, as in [" + key +
+                       (key.find('.') == std::string::npos && key != "set"
+                            ? ".NAME]; the list is '" + key + "s'"
+                            : "]"));
     for (const auto& entry : *node.as_table()) {
       const std::string name(entry.first.str());
       Within(entry.second, absl::StrCat(key, ".", name), [&] { take(entry.second, name); });
@@ -114,18 +121,23 @@ class ExperimentReader {
 
   void CheckCommonParameter(const Settings& setting) const {
     std::vector<std::string> names;
-    for (const std::string& workload : draft_.workloads.empty() ? Workloads().Names() : draft_.workloads) {
+    for (const std::string& workload :
+         draft_.workloads.empty() ? Workloads().Names() : draft_.workloads) {
       for (const OptionSpec& spec : Workloads().Find(workload).parameters) {
         if (setting.contains(spec.name)) ParametersOf(workload, setting);
         if (std::ranges::find(names, spec.name) == names.end()) names.push_back(spec.name);
       }
     }
     const std::string& name = setting.begin()->first;
-    if (std::ranges::find(names, name) == names.end()) throw UsageError(UnknownNameMessage("parameter", name, names));
+    if (std::ranges::find(names, name) == names.end())
+      throw UsageError(UnknownNameMessage("parameter", name, names));
   }
 
-  static void CheckListed(const std::string& name, const std::vector<std::string>& list, const char* key) {
-    const auto is_it = [&](const std::string& item) { return ParseNamedSettings(item).name == name; };
+  static void CheckListed(const std::string& name, const std::vector<std::string>& list,
+                          const char* key) {
+    const auto is_it = [&](const std::string& item) {
+      return ParseNamedSettings(item).name == name;
+    };
     if (!list.empty() && std::ranges::none_of(list, is_it)) {
       throw UsageError(absl::StrCat("'", name, "' is not in the list of ", key));
     }
@@ -136,8 +148,8 @@ class ExperimentReader {
     EachEntry(tables, "workload", [&](const toml::node& table, const std::string& name) {
       CheckListed(Workloads().Find(name).name, listed, "workloads");
       if (listed.empty()) draft_.AddWorkload(name);
-      draft_.parameters[name] =
-          ReadAxes(table, "workload." + name, [&](const Settings& one) { ParametersOf(name, one); });
+      draft_.parameters[name] = ReadAxes(table, "workload." + name,
+                                         [&](const Settings& one) { ParametersOf(name, one); });
     });
   }
 
@@ -145,16 +157,18 @@ class ExperimentReader {
     EachEntry(tables, "collector", [&](const toml::node& table, const std::string& name) {
       const CollectorInfo& info = Collectors().Find(name);
       CheckListed(name, draft_.collectors, "collectors");
-      draft_.collector_options[name] = ReadAxes(table, "collector." + name, [&](const Settings& one) {
-        const Options checked("collector '" + name + "'", info.options, one);
-      });
+      draft_.collector_options[name] =
+          ReadAxes(table, "collector." + name, [&](const Settings& one) {
+            const Options checked("collector '" + name + "'", info.options, one);
+          });
     });
   }
 
   // In the order in which they depend on each other.
   std::vector<std::pair<std::string, Handler>> Handlers() {
     const auto list = [this](auto take) -> Handler {
-      return [this, take](const toml::node& node, const std::string& key) { Each(node, key, take); };
+      return
+          [this, take](const toml::node& node, const std::string& key) { Each(node, key, take); };
     };
     const auto one = [](auto take) -> Handler {
       return [take](const toml::node& node, const std::string& /*key*/) { take(node); };
@@ -165,22 +179,30 @@ class ExperimentReader {
         {"title", one([this](Node node) { draft_.title = Scalar(node); })},
         {"workloads", list([this](Text name) { draft_.AddWorkload(name); })},
         {"collectors", list([this](Text text) { draft_.AddCollector(text); })},
-        {"heaps", list([this](Text text) { CheckFitsInMemory(draft_.heaps.emplace_back(HeapSize::Parse(text)).bytes); })},
-        {"threads", list([this](Text text) { draft_.threads.push_back(Count(text, kMaxThreads)); })},
-        {"runs", one([this](Node node) { draft_.runs = Count(Scalar(node), ExperimentDraft::kMaxRuns); })},
-        {"gc_threads", one([this](Node node) { draft_.gc_threads = Count(Scalar(node), kMaxThreads); })},
+        {"heaps", list([this](Text text) {
+           CheckFitsInMemory(draft_.heaps.emplace_back(HeapSize::Parse(text)).bytes);
+         })},
+        {"threads",
+         list([this](Text text) { draft_.threads.push_back(Count(text, kMaxThreads)); })},
+        {"runs",
+         one([this](Node node) { draft_.runs = Count(Scalar(node), ExperimentDraft::kMaxRuns); })},
+        {"gc_threads",
+         one([this](Node node) { draft_.gc_threads = Count(Scalar(node), kMaxThreads); })},
         {"seed", one([this](Node node) {
-           draft_.seed = Arguments::ParseInteger("this", Scalar(node), 0, std::numeric_limits<uint64_t>::max());
+           draft_.seed = Arguments::ParseInteger("this", Scalar(node), 0,
+                                                 std::numeric_limits<uint64_t>::max());
          })},
         {"timeout", one([this](Node node) {
-           draft_.timeout_seconds = Arguments::ParseNumber("this", Scalar(node), 0.001, kMaxTimeout);
+           draft_.timeout_seconds =
+               Arguments::ParseNumber("this", Scalar(node), 0.001, kMaxTimeout);
          })},
         {"quick_sizes", one([this](Node node) { draft_.quick_sizes = Flag(node); })},
         {"minheap", one([this](Node node) { draft_.min_heaps = Flag(node); })},
         {"workload", one([this](Node node) { ReadWorkloadTables(node); })},
         {"collector", one([this](Node node) { ReadCollectorTables(node); })},
         {"set", one([this](Node node) {
-           draft_.parameters[""] = ReadAxes(node, "set", [&](const Settings& setting) { CheckCommonParameter(setting); });
+           draft_.parameters[""] = ReadAxes(
+               node, "set", [&](const Settings& setting) { CheckCommonParameter(setting); });
          })},
     };
   }
@@ -198,15 +220,18 @@ ExperimentDraft ExperimentDraft::Load(const std::filesystem::path& file) {
   }
   const std::string text = ReadFile(file);
   if (text.find('\0') != std::string::npos) {
-    throw UsageError(file.string() + ":1: this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+    throw UsageError(file.string() +
+                     ":1: this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
   }
   try {
     return ExperimentReader(file).Read(toml::parse(text));
   } catch (const toml::parse_error& error) {
     const size_t number = error.source().begin.line;
     const std::vector<std::string> lines = absl::StrSplit(text, '\n');
-    const std::string line = number - 1 < lines.size() ? "\n  " + lines[number - 1].substr(0, 200) : "";
-    throw UsageError(absl::StrCat(file.string(), ":", number, ": ", std::string(error.description()), line));
+    const std::string line =
+        number - 1 < lines.size() ? "\n  " + lines[number - 1].substr(0, 200) : "";
+    throw UsageError(
+        absl::StrCat(file.string(), ":", number, ": ", std::string(error.description()), line));
   }
 }
 

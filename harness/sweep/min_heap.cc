@@ -27,16 +27,20 @@ Boundary FindBoundary(size_t guess, size_t limit, const std::function<Fit(size_t
   for (size_t bytes = std::min(guess, limit); !found.bytes; bytes = std::min(2 * bytes, limit)) {
     if (too_small >= limit || !probe(bytes, 1)) return {};
   }
-  while (*found.bytes - too_small > std::max<size_t>(*found.bytes / 100, 1)) {
-    const size_t gap = *found.bytes - too_small;
-    if (!probe(too_small + gap / 2, 1)) return {};
-  }
-  // One success may have been luck. Step up until a size holds.
-  for (size_t bytes = *std::exchange(found.bytes, std::nullopt), step = 1; !found.bytes; step *= 2) {
-    if (bytes > limit || !probe(bytes, kRepeats - (step == 1 ? 1 : 0))) return {};
+  const auto bisect = [&](int repeats) {
+    while (*found.bytes - too_small > std::max<size_t>(*found.bytes / 100, 1)) {
+      if (!probe(too_small + (*found.bytes - too_small) / 2, repeats)) return false;
+    }
+    return true;
+  };
+  if (!bisect(1)) return {};
+  // One success may have been luck. Step up until a size holds, and close in again with more care.
+  for (size_t bytes = *std::exchange(found.bytes, std::nullopt), step = 1; !found.bytes;
+       step *= 2) {
+    if (bytes > limit || !probe(bytes, kRepeats)) return {};
     bytes += bytes / 100 * step + 1;
   }
-  return found;
+  return bisect(kRepeats) ? found : Boundary();
 }
 
 Json MeasureMinHeap(RunOrder order, const Json& calibration) {
@@ -45,7 +49,8 @@ Json MeasureMinHeap(RunOrder order, const Json& calibration) {
   constexpr double kLeastTimeout = 5;
   const auto peak = calibration["peak_live_bytes"].get<size_t>();
   const std::string series = SeriesLabel(order.spec.heap.collector);
-  std::cerr << "Finding the smallest heap for " << CalibrationKey(order) << " under " << series << '\n';
+  std::cerr << "Finding the smallest heap for " << CalibrationKey(order) << " under " << series
+            << '\n';
   Json failure;
   bool timeout_set = order.timeout_seconds != kDefaultTimeout;
   const Boundary found = FindBoundary(3 * peak, UsableMemory() / 2, [&](size_t bytes) {
@@ -55,7 +60,9 @@ Json MeasureMinHeap(RunOrder order, const Json& calibration) {
     if (record["outcome"] == "oom") return Fit::kTooSmall;
     if (record["outcome"] == "timeout") return Fit::kTimedOut;
     if (record["outcome"] != "ok") {
-      failure = {{"outcome", record["outcome"]}, {"message", record["message"]}, {"command", record["command"]}};
+      failure = {{"outcome", record["outcome"]},
+                 {"message", record["message"]},
+                 {"command", record["command"]}};
       return Fit::kFailed;
     }
     if (!std::exchange(timeout_set, true)) {

@@ -17,8 +17,8 @@ struct Boundary {
   bool decided_by_timeout = false;
 };
 
-// Bisects to 1%, from a first guess. Near the boundary a size must fit three times, since whether it
-// does can depend on the schedule.
+// Bisects to 1%, from a first guess. Near the boundary a size must fit three times, since whether
+// it does can depend on the schedule.
 Boundary FindBoundary(size_t guess, size_t limit, const std::function<Fit(size_t bytes)>& attempt);
 
 // An entry of minheap.json for the order's collector: {"variant", "threads", "series",

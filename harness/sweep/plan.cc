@@ -17,12 +17,15 @@ namespace {
 // A collector that never collects needs memory for all that the workload allocates.
 bool Affordable(const PlannedCell& cell) {
   if (CollectorChoice(cell.order.spec.heap.collector).info->capabilities.collects) return true;
-  return !cell.calibration.is_null() && cell.calibration["allocated_bytes"].get<size_t>() < UsableMemory() / 3;
+  return !cell.calibration.is_null() &&
+         cell.calibration["allocated_bytes"].get<size_t>() < UsableMemory() / 3;
 }
 
 void AddCells(const Experiment& experiment, PlannedCell cell, std::vector<PlannedCell>& cells) {
   const Json& found = cell.calibration;
-  const size_t basis = found.is_null() ? 0 : found.value("budget_basis_bytes", found["peak_live_bytes"].get<size_t>());
+  const size_t basis =
+      found.is_null() ? 0
+                      : found.value("budget_basis_bytes", found["peak_live_bytes"].get<size_t>());
   for (const std::string& collector : experiment.collectors) {
     cell.order.spec.heap.collector = collector;
     if (!Affordable(cell)) {
@@ -70,7 +73,8 @@ std::vector<PlannedCell> PlanCells(const Experiment& experiment, Json& calibrati
   std::vector<std::string> workloads;
   for (const Variant& variant : experiment.variants) {
     if (std::ranges::count(workloads, variant.workload) == 0) workloads.push_back(variant.workload);
-    const auto place = static_cast<size_t>(std::ranges::find(workloads, variant.workload) - workloads.begin());
+    const auto place =
+        static_cast<size_t>(std::ranges::find(workloads, variant.workload) - workloads.begin());
     if (place % experiment.shards + 1 != experiment.shard) continue;
     for (const unsigned threads : experiment.threads) {
       PlannedCell cell;
@@ -94,7 +98,8 @@ std::vector<PlannedCell> PlanCells(const Experiment& experiment, Json& calibrati
   return cells;
 }
 
-std::vector<PlannedRun> Interleave(const std::vector<PlannedCell>& cells, unsigned runs, uint64_t seed) {
+std::vector<PlannedRun> Interleave(const std::vector<PlannedCell>& cells, unsigned runs,
+                                   uint64_t seed) {
   std::vector<PlannedRun> order;
   std::mt19937_64 random(seed);
   for (unsigned number = 1; number <= runs; ++number) {

@@ -32,8 +32,9 @@ std::string CalibrationKey(const RunOrder& order);
 // "budget_basis_bytes", if it has one, stands in for its peak live bytes.
 std::vector<PlannedCell> PlanCells(const Experiment& experiment, Json& calibrations);
 
-// Round after round, each with every cell once in a new order, so that drift in the machine falls on
-// all cells alike.
-std::vector<PlannedRun> Interleave(const std::vector<PlannedCell>& cells, unsigned runs, uint64_t seed);
+// Round after round, each with every cell once in a new order, so that drift in the machine falls
+// on all cells alike.
+std::vector<PlannedRun> Interleave(const std::vector<PlannedCell>& cells, unsigned runs,
+                                   uint64_t seed);
 
 }  // namespace gclab

@@ -28,11 +28,14 @@ class Progress {
     std::string left;
     if (timed > 0) {
       const absl::Duration each = absl::Nanoseconds(now - start_) / timed;
-      left = ", about " + absl::FormatDuration(absl::Ceil(each * (total_ - done_ + 1), absl::Seconds(1))) + " left";
+      left = ", about " +
+             absl::FormatDuration(absl::Ceil(each * (total_ - done_ + 1), absl::Seconds(1))) +
+             " left";
     }
     const std::string line = absl::StrFormat("[%d/%d%s] %s", done_, total_, left, what);
     constexpr size_t kNarrowTerminal = 79;
-    std::cerr << Wipe() << (terminal_ ? line.substr(0, kNarrowTerminal) : line + "\n") << std::flush;
+    std::cerr << Wipe() << (terminal_ ? line.substr(0, kNarrowTerminal) : line + "\n")
+              << std::flush;
   }
 
   void Say(const std::string& message) const { std::cerr << Wipe() << message << '\n'; }

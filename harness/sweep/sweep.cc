@@ -32,8 +32,9 @@ void CheckResumable(const Json& stored, const Json& wanted, const std::filesyste
     const std::string& key = item.key();
     if (key == "runs" || key == "timeout" || key == "title" || key == "minheap") continue;
     if (Dump(FieldOf(stored, key)) == Dump(item.value())) continue;
-    throw UsageError(absl::StrCat("cannot resume '", folder.string(), "': it was begun with ", key, " ",
-                                  Dump(FieldOf(stored, key)), ", and now has ", Dump(item.value())));
+    throw UsageError(absl::StrCat("cannot resume '", folder.string(), "': it was begun with ", key,
+                                  " ", Dump(FieldOf(stored, key)), ", and now has ",
+                                  Dump(item.value())));
   }
 }
 
@@ -48,19 +49,22 @@ Json BudgetsOf(const std::filesystem::path& baseline) {
   return calibrations;
 }
 
-std::string KeyOf(const std::string& case_label, const std::string& series, size_t heap_bytes, double number) {
+std::string KeyOf(const std::string& case_label, const std::string& series, size_t heap_bytes,
+                  double number) {
   return absl::StrCat(case_label, "\n", series, "\n", heap_bytes, "\n", number);
 }
 
 void RunMissing(const std::vector<PlannedRun>& planned, RunLog& log, StoredResults& stored) {
   std::set<std::string> done;
   for (const Json& run : stored.runs) {
-    done.insert(KeyOf(CaseLabel(VariantOf(run), run["threads"]), SeriesOf(run), run["heap_bytes"], NumberOf(run, "run")));
+    done.insert(KeyOf(CaseLabel(VariantOf(run), run["threads"]), SeriesOf(run), run["heap_bytes"],
+                      NumberOf(run, "run")));
   }
   std::vector<PlannedRun> missing = planned;
   std::erase_if(missing, [&](const PlannedRun& run) {
     const HeapOptions& heap = run.cell->order.spec.heap;
-    return done.contains(KeyOf(CalibrationKey(run.cell->order), heap.collector, heap.budget_bytes, run.number));
+    return done.contains(
+        KeyOf(CalibrationKey(run.cell->order), heap.collector, heap.budget_bytes, run.number));
   });
   Progress progress(planned.size() - missing.size(), planned.size());
   for (const PlannedRun& run : missing) {
@@ -78,9 +82,11 @@ void FindMissingMinHeaps(const std::vector<PlannedCell>& cells, const std::files
   for (const PlannedCell& cell : cells) {
     const std::string& series = cell.order.spec.heap.collector;
     const bool known = std::ranges::any_of(entries, [&](const Json& entry) {
-      return entry["series"] == series && CaseLabel(entry["variant"], entry["threads"]) == CalibrationKey(cell.order);
+      return entry["series"] == series &&
+             CaseLabel(entry["variant"], entry["threads"]) == CalibrationKey(cell.order);
     });
-    if (known || cell.calibration.is_null() || !CollectorChoice(series).info->capabilities.collects) continue;
+    if (known || cell.calibration.is_null() || !CollectorChoice(series).info->capabilities.collects)
+      continue;
     entries.push_back(MeasureMinHeap(cell.order, cell.calibration));
     SaveJson(folder / kMinHeapFile, entries);
   }
@@ -96,7 +102,8 @@ StoredResults RunSweep(const Experiment& experiment, const SweepOptions& options
   RunLog log(folder);
   const bool begun = has_report || std::filesystem::file_size(folder / kRunsFile) != 0;
   if (begun && !options.resume) {
-    throw UsageError("'" + folder.string() + "' already holds a result; add --resume, or choose another --out");
+    throw UsageError("'" + folder.string() +
+                     "' already holds a result; add --resume, or choose another --out");
   }
   if (begun) CheckResumable(LoadJson(folder / kExperimentFile, Json::object()), manifest, folder);
   StoredResults stored = log.Reopen();

@@ -15,8 +15,9 @@ struct SweepOptions {
   std::filesystem::path baseline = {};
 };
 
-// Makes the runs that the folder lacks, storing each as it ends, and returns all that it then holds.
-// Throws UsageError before any run if the folder's experiment, build, machine or inputs differ.
+// Makes the runs that the folder lacks, storing each as it ends, and returns all that it then
+// holds. Throws UsageError before any run if the folder's experiment, build, machine or inputs
+// differ.
 StoredResults RunSweep(const Experiment& experiment, const SweepOptions& options);
 
 }  // namespace gclab

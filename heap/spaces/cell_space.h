@@ -57,7 +57,9 @@ class CellSpace {
     bool swept;
   };
 
-  Block& InfoOf(uintptr_t address) const { return blocks_[(address - arena_.base()) / kBlockBytes]; }
+  Block& InfoOf(uintptr_t address) const {
+    return blocks_[(address - arena_.base()) / kBlockBytes];
+  }
   bool Occupied(uintptr_t cell, Block info) const {
     return (info.swept || marks_.Has(cell)) && At(cell)->Has(header::kValid);
   }

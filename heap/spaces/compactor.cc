@@ -124,8 +124,8 @@ size_t Compactor::Compact(const RegionSpace& space, const RootSet& roots, bool t
   const size_t stretch = std::max(kLeastStretch, sliding.size() / (8 * size_t{workers_.count()}));
   std::vector<Planner> planners;
   for (size_t first = 0; first < sliding.size(); first += stretch) {
-    planners.emplace_back(*this,
-                          std::span(sliding).subspan(first, std::min(stretch, sliding.size() - first)));
+    planners.emplace_back(
+        *this, std::span(sliding).subspan(first, std::min(stretch, sliding.size() - first)));
   }
   workers_.ForEach(planners.size(), [&](size_t index) { planners[index].Plan(); });
 
@@ -154,7 +154,8 @@ size_t Compactor::Compact(const RegionSpace& space, const RootSet& roots, bool t
   workers_.ForEach(planners.size(), [&](size_t index) {
     for (const uintptr_t block : planners[index].blocks()) {
       live_.Wipe(BlockOf(block));
-      std::fill_n(destinations_ + live_.Chunk(block), kBlockBytes / LiveMap::kChunkBytes, kUnplanned);
+      std::fill_n(destinations_ + live_.Chunk(block), kBlockBytes / LiveMap::kChunkBytes,
+                  kUnplanned);
     }
     for (const Range range : planners[index].occupied()) live_.AddRange<Access::kExclusive>(range);
   });

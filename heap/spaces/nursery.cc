@@ -37,7 +37,8 @@ void Nursery::Record(const BumpBuffer& buffer) {
 }
 
 void Nursery::AddRow(Range row) {
-  span_ = used_.empty() ? row : Range{std::min(span_.begin, row.begin), std::max(span_.end, row.end)};
+  span_ =
+      used_.empty() ? row : Range{std::min(span_.begin, row.begin), std::max(span_.end, row.end)};
   used_.push_back(row);
   allocated_ += row.size();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -27,7 +28,13 @@ class Nursery {
   // How much of the nursery has been gone through, and the bytes of the objects in that.
   size_t consumed() const { return consumed_; }
   size_t allocated() const { return allocated_; }
-  size_t block_bytes() const { return (lanes_[0].blocks.size() + lanes_[1].blocks.size()) * kBlockBytes; }
+  size_t block_bytes() const {
+    return (lanes_[0].blocks.size() + lanes_[1].blocks.size()) * kBlockBytes;
+  }
+
+  bool Holds(const Object* object) const {
+    return std::ranges::any_of(used_, [&](Range row) { return row.Contains(AddressOf(object)); });
+  }
 
   // Appends the objects that the words point into, or just past. Reorders the words.
   void Resolve(std::vector<uintptr_t>& words, std::vector<Object*>& found);

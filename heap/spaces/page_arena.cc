@@ -25,6 +25,7 @@ size_t AddressSpaceFor(Budget& budget) {
 PageArena::PageArena(Heap& heap)
     : budget_(heap.budget()),
       touch_(heap.options().touch_pages && heap.options().budget_bytes != 0),
+      reserves_(!heap.capabilities().moves && budget_.fixed()),
       memory_(AddressSpaceFor(budget_)),
       range_{memory_.begin(), memory_.begin() + AddressSpaceFor(budget_)},
       pages_(range_.size() / kPageBytes),
@@ -56,9 +57,16 @@ void PageArena::Prepare() {
   }
 }
 
+void PageArena::RenewLargeReserve() { earlier_large_bytes_ = large_bytes_.exchange(0); }
+
+size_t PageArena::LargeReserve() const {
+  if (!reserves_ || budget_.struggling()) return 0;
+  return std::min(std::max<size_t>(large_bytes_, earlier_large_bytes_), budget_.limit() / 6);
+}
+
 size_t PageArena::room() const {
   const size_t limit = budget_.limit();
-  return (limit - std::min(limit, budget_.used())) / charge_per_page_ * kPageBytes;
+  return (limit - std::min(limit, budget_.used() + LargeReserve())) / charge_per_page_ * kPageBytes;
 }
 
 size_t PageArena::capacity() const {
@@ -89,6 +97,7 @@ uintptr_t PageArena::Acquire(size_t count, Search search) {
 }
 
 uintptr_t PageArena::AcquireBlock() {
+  if (LargeReserve() != 0 && room() < kBlockBytes) return 0;
   return Acquire(kBlockPages, [&] {
     while (true) {
       block_hint_ = RoundUp(used_.Find<false>(block_hint_, pages_), kBlockPages);
@@ -99,6 +108,7 @@ uintptr_t PageArena::AcquireBlock() {
 }
 
 uintptr_t PageArena::AcquirePages(size_t count) {
+  large_bytes_ += count * kPageBytes;
   const auto search_from = [&](size_t first) {
     while (true) {
       first = used_.Find<false>(first, pages_);

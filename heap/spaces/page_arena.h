@@ -47,6 +47,10 @@ class PageArena {
   uintptr_t AcquirePages(size_t count);
   void Release(Range pages);
 
+  // Keeps blocks from taking the pages that large objects have lately needed. Where nothing moves,
+  // a block may never be empty again. Once after each full collection.
+  void RenewLargeReserve();
+
   // Faults in the budget's pages, if the heap was asked to. After the last NewSideTable.
   void Prepare();
   // Gives back the free pages that the budget no longer covers.
@@ -55,7 +59,7 @@ class PageArena {
   uintptr_t base() const { return range_.begin; }
   // All that has ever been handed out, in whole blocks.
   Range extent() const { return {range_.begin, high_water_}; }
-  // How many bytes of pages the budget could still pay for, and could in all.
+  // How many bytes of blocks the budget could still pay for, and of pages in all.
   size_t room() const;
   size_t capacity() const;
 
@@ -71,10 +75,14 @@ class PageArena {
   uintptr_t AddSideTable(size_t entry_bytes, size_t span);
   template <class Search>
   uintptr_t Acquire(size_t count, Search search);
+  size_t LargeReserve() const;
   void TrimLocked();
 
   Budget& budget_;
   bool touch_;
+  bool reserves_;
+  std::atomic<size_t> large_bytes_ = 0;
+  std::atomic<size_t> earlier_large_bytes_ = 0;
   Mapping memory_;
   Range range_;
   size_t pages_;

@@ -51,8 +51,8 @@ class RegionSpace {
 
   RegionSpace(PageArena& arena, const LiveMap& live) : arena_(arena), live_(live) {}
 
-  // Moves `cursor` to a hole of at least `size` bytes, filling old blocks before it takes a new one.
-  // Empty if there is none.
+  // Moves `cursor` to a hole of at least `size` bytes, filling old blocks before it takes a new
+  // one. Empty if there is none.
   Range TakeHole(HoleCursor& cursor, Mobility mobility, size_t size);
   void PutBack(HoleCursor& cursor, Mobility mobility);
 

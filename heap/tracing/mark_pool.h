@@ -17,7 +17,7 @@ namespace gclab {
 struct MarkPacket {
   bool empty() const { return objects.empty() && slices.empty(); }
 
-  std::vector<Object*> objects = {};             // Perhaps marked already.
+  std::vector<Object*> objects = {};            // Perhaps marked already.
   std::vector<std::span<Object*>> slices = {};  // Of large arrays.
 };
 

@@ -30,7 +30,8 @@ class RememberedSet {
       } else {
         holders.push_back(write.holder);
       }
-      if (slots.size() + holders.size() > prune_at_) [[unlikely]] Prune();
+      if (slots.size() + holders.size() > prune_at_) [[unlikely]]
+        Prune();
     }
   }
 

@@ -7,7 +7,8 @@ namespace {
 
 constexpr unsigned kNotMasked = Layout::kReferenceArray | Layout::kIrregular;
 
-[[gnu::always_inline]] inline Object* Move(Object* object, uint64_t word, Object* copy, size_t size) {
+[[gnu::always_inline]] inline Object* Move(Object* object, uint64_t word, Object* copy,
+                                           size_t size) {
   CopyDown(copy, object, size);
   copy->set_header(word | header::kOld);
   object->set_header(AddressOf(copy));

@@ -12,8 +12,8 @@ namespace gclab {
 
 // Promotes the survivors of one thread's nursery, while other threads run on. That is sound because
 // sharing promotes, so no other thread can reach a young object. A copied object's header becomes
-// its forwarding address. What is pinned, immobile or large is promoted in place, and so is anything
-// for which there is no room: no copy reserve is needed.
+// its forwarding address. What is pinned, immobile or large is promoted in place, and so is
+// anything for which there is no room: no copy reserve is needed.
 class Scavenger final : private Liveness {
  public:
   struct Survivors {

@@ -9,7 +9,8 @@
 
 namespace gclab {
 
-// Objects or slots that wait to be scanned. A hot loop reserves room once, and keeps `top` in a register.
+// Objects or slots that wait to be scanned. A hot loop reserves room once, and keeps `top` in a
+// register.
 template <class Entry = Object*>
 class WorkStack {
  public:
@@ -26,7 +27,8 @@ class WorkStack {
 
   void Reserve(size_t more) {
     const size_t used = size();
-    if (used + more <= capacity_) [[likely]] return;
+    if (used + more <= capacity_) [[likely]]
+      return;
     capacity_ = 2 * (used + more);
     // Not zeroed, so that room which is reserved and never used costs no page.
     auto larger = std::make_unique_for_overwrite<Entry[]>(capacity_);

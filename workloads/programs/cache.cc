@@ -57,8 +57,9 @@ class Cache final : public LaidOutWorkload<Cache> {
 const bool kCacheRegistered = RegisterWorkload<Cache>({
     .name = "cache",
     .summary = "Each request builds a temporary tree, and replaces a random long-lived one",
-    .parameters = {OptionSpec::Integer("entries", 50000, 1, 100000000,
-                                       "Trees of 2 KB that are live; there are ten requests to each"),
+    .parameters = {OptionSpec::Integer(
+                       "entries", 50000, 1, 100000000,
+                       "Trees of 2 KB that are live; there are ten requests to each"),
                    LayoutParameter()},
     .scaling = Scaling::kCopyPerThread,
     .quick = {{"entries", "5000"}},

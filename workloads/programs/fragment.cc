@@ -84,7 +84,8 @@ class Fragment final : public StyledWorkload<Fragment> {
 const bool kFragmentRegistered = RegisterWorkload<Fragment>({
     .name = "fragment",
     .summary = "Fills the heap with one size, keeps a scattered few, and moves on to a larger size",
-    .parameters = {OptionSpec::Bytes("fill", 32 * kMiB, kKiB, 1024 * kGiB, "Of each size, live at once"),
+    .parameters = {OptionSpec::Bytes("fill", 32 * kMiB, kKiB, 1024 * kGiB,
+                                     "Of each size, live at once"),
                    OptionSpec::Integer("one_in", 16, 1, 1000000, "One in this many is kept"),
                    OptionSpec::Integer("rounds", 8, 1, 1000000, "Times through the five sizes")},
     .scaling = Scaling::kCopyPerThread,

@@ -25,7 +25,8 @@ class GcBench final : public LaidOutWorkload<GcBench> {
         for (uint64_t left = TreesOf(depth); left > 0; --left) {
           sum += Tree::Count(Tree::TopDown(m, depth).get());
         }
-        for (uint64_t left = TreesOf(depth); left > 0; --left) sum += Tree::CountTemporary(m, depth);
+        for (uint64_t left = TreesOf(depth); left > 0; --left)
+          sum += Tree::CountTemporary(m, depth);
       }
     }
     return sum + Tree::Count(kept.get()) + ((*array)[999] == 1.0 / 1000 ? 1 : 0);

@@ -76,12 +76,14 @@ class Server final : public Workload {
   }
 
   uint64_t Handle(Mutator& m, size_t request) const {
-    uint64_t sum = WithStyle(m, [](auto& hot) { return Records::CountTemporary(hot, kScratchDepth); });
+    uint64_t sum =
+        WithStyle(m, [](auto& hot) { return Records::CountTemporary(hot, kScratchDepth); });
     const auto record = Records::BottomUp(m, kRecordDepth);
     const Held session(m, (*table_.get())[Random(seed_ << 32 ^ request).Below(sessions_)]);
     if (session->body<History>()->size() == kSessionLength) {
       sum += Weigh(*session->body<History>());
-      m.Become(session.get(), kSessionType, m.NewVarray<Field<Records::Node>>(0, kSessionLength).get());
+      m.Become(session.get(), kSessionType,
+               m.NewVarray<Field<Records::Node>>(0, kSessionLength).get());
     }
     auto* history = session->body<History>();
     m.Resize(history, history->size() + 1);

@@ -80,7 +80,8 @@ class Splay final : public StyledWorkload<Splay> {
   }
 
   uint32_t ReadPayload(const Payload* payload) const {
-    for (int level = 0; level < depth_; ++level) payload = static_cast<Payload*>(payload->second.get());
+    for (int level = 0; level < depth_; ++level)
+      payload = static_cast<Payload*>(payload->second.get());
     return (*static_cast<Varray<uint32_t>*>(payload->first.get()))[kLeafNumbers - 1];
   }
 
@@ -104,8 +105,9 @@ class Splay final : public StyledWorkload<Splay> {
       tail = std::exchange(root, std::move(child));
       return true;
     };
-    while (key != root->key && (key < root->key ? descend(&Node::left, &Node::right, last_larger)
-                                                : descend(&Node::right, &Node::left, last_smaller))) {
+    while (key != root->key &&
+           (key < root->key ? descend(&Node::left, &Node::right, last_larger)
+                            : descend(&Node::right, &Node::left, last_smaller))) {
     }
     m.Store(last_smaller, &Node::right, root->left);
     m.Store(last_larger, &Node::left, root->right);

@@ -20,7 +20,8 @@ class Synthetic final : public StyledWorkload<Synthetic> {
     if (least > most) throw UsageError("workload 'synthetic': min_size is larger than max_size");
     double mean = 0;
     for (size_t index = 0; index < kSizeSteps; ++index) {
-      const double size = least * std::pow(most / least, static_cast<double>(index) / (kSizeSteps - 1));
+      const double size =
+          least * std::pow(most / least, static_cast<double>(index) / (kSizeSteps - 1));
       words_[index] = (static_cast<size_t>(std::lround(size)) - sizeof(Blob)) / kGranule;
       mean += size / kSizeSteps;
     }
@@ -125,7 +126,8 @@ const bool kSyntheticRegistered = RegisterWorkload<Synthetic>({
          OptionSpec::Bytes("min_size", 32, 32, kGiB, "Sizes are log-uniform, from this"),
          OptionSpec::Bytes("max_size", 256, 32, kGiB, "To this"),
          OptionSpec::Number("survival", 0.05, 0, 1, "The share of objects that replace a kept one"),
-         OptionSpec::Choice("lifetimes", {"random", "fixed"}, "A random kept object dies, or the oldest"),
+         OptionSpec::Choice("lifetimes", {"random", "fixed"},
+                            "A random kept object dies, or the oldest"),
          OptionSpec::Number("mutation", 0.02, 0, 1, "Stores into old objects, for each one made"),
          OptionSpec::Number("cycles", 0.1, 0, 1, "The share of objects that are in a cycle")},
     .scaling = Scaling::kCopyPerThread,
