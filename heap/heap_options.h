@@ -24,6 +24,8 @@ struct HeapOptions {
   bool calibrate = false;
   // Faults in a fixed budget's pages up front, so that a timed run does not.
   bool touch_pages = false;
+  // What a collector that never collects, and so has no budget, touches in its place.
+  size_t expected_bytes = 0;
   // Turned off only to measure what the log costs.
   bool log_events = true;
   // How long a stop waits for a thread before it names the thread and gives up.

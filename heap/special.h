@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <mutex>
@@ -47,9 +48,13 @@ class SpecialRegistry {
     return std::exchange(lists_, {});
   }
 
-  static SpecialList Join(const std::vector<SpecialList>& lists) {
+  static SpecialList Join(std::vector<SpecialList> lists) {
+    if (lists.size() == 1) return std::move(lists.front());
+    size_t total = 0;
+    for (const SpecialList& list : lists) total += list.size();
     SpecialList all;
-    for (const SpecialList& list : lists) all.insert(all.end(), list.begin(), list.end());
+    all.reserve(total);
+    for (SpecialList& list : lists) std::ranges::copy(std::exchange(list, {}), std::back_inserter(all));
     return all;
   }
 

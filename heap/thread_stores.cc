@@ -44,8 +44,13 @@ void Thread::Share(Object* object) {
   const auto reach = [&](Object* target) {
     if (target == nullptr || target->shared()) return;
     collector_.OnShare(*this, target);
-    target->Set(header::kShared);
-    if (IsPmc(target)) static_cast<Pmc*>(target)->sync_data() = PmcLock::kFree;
+    // No other thread can touch an unshared header, but a concurrent marker.
+    if (collector_.marking_concurrently()) {
+      target->Set(header::kShared);
+    } else {
+      target->set_header(target->header() | header::kShared);
+    }
+    if (LayoutOf(target).Is(Layout::kGuarded) && IsPmc(target)) static_cast<Pmc*>(target)->sync_data() = PmcLock::kFree;
     unvisited.push_back(target);
   };
   reach(object);

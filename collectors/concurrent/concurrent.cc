@@ -140,7 +140,7 @@ class Concurrent final : public RegionCollector {
     cycles_.Phase("mark", [&] { MarkStrongGraph(roots); });
 
     MarkLiveness liveness(marks_);
-    WeakResolver weak(heap(), liveness, SpecialRegistry::Join(specials));
+    WeakResolver weak(heap(), liveness, SpecialRegistry::Join(std::move(specials)));
     cycles_.Phase("ephemerons", [&] { weak.TraceEphemerons(); });
     while (phase_ == kMarking) {
       ReachShaded(weak);

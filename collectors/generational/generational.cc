@@ -100,6 +100,8 @@ class Generational final : public RegionCollector {
  private:
   static constexpr size_t kLargestNursery = 64 * kMiB;
 
+  static constexpr size_t kMaxUntraced = 7;
+
   struct Young : CollectorState {
     explicit Young(Generational& owner)
         : nursery(owner.region_, owner.large_, owner.live_),
@@ -113,6 +115,9 @@ class Generational final : public RegionCollector {
     NurserySizer sizer;
     size_t target = 0;
     bool copy = true;
+    // How many nurseries to promote whole before the next is traced, and how many the last time.
+    size_t untraced_left = 0;
+    size_t untraced_run = 0;
     uint64_t stresses = 0;
     Scavenger::Survivors total;
   };
@@ -170,18 +175,34 @@ class Generational final : public RegionCollector {
   size_t Scavenge(Thread& thread) {
     Young& young = thread.state<Young>();
     Retire(thread);
-    const auto found =
-        young.scavenger.Scavenge(thread, young.nursery, young.remembered, young.copy);
+    if (young.untraced_left > 0) return PromoteWhole(thread);
+    const auto found = young.scavenger.Scavenge(thread, young.nursery, young.remembered, young.copy);
     const size_t allocated = young.nursery.allocated();
     const size_t survived = found.copied_bytes + found.in_place_bytes;
     young.total.copied_bytes += found.copied_bytes;
     young.total.in_place_bytes += found.in_place_bytes;
     // When most objects survive, copying them frees little of the nursery.
     young.copy = survived <= allocated / 2;
+    const bool futile = survived > allocated / 8 * 7 && young.sizer.resigned();
+    young.untraced_run = futile ? std::min(2 * young.untraced_run + 1, kMaxUntraced) : 0;
+    young.untraced_left = young.untraced_run;
     young.sizer.Update(allocated, survived, std::min(kLargestNursery, Affordable(young)));
     young.target = 0;
     young.nursery.Reset(Target(young));
     return survived;
+  }
+
+  // While nearly everything survives, finding the rest is not worth a trace.
+  size_t PromoteWhole(Thread& thread) {
+    Young& young = thread.state<Young>();
+    const size_t promoted = young.nursery.allocated();
+    --young.untraced_left;
+    young.total.in_place_bytes += promoted;
+    young.nursery.PromoteAll();
+    young.remembered.Clear();
+    heap().specials().Adopt(thread.specials());
+    young.nursery.Reset(Target(young));
+    return promoted;
   }
 
   // Leaves the thread with no young object and no block.

@@ -18,14 +18,19 @@ class NurserySizer {
 
   bool enlarged() const { return size_ > smallest_; }
 
+  // A larger nursery has lately been tried, and did not help.
+  bool resigned() const { return wait_ != 0; }
+
   // After each minor collection. `largest` is what the heap can spare now.
   void Update(size_t allocated, size_t survived, size_t largest) {
     allocated_ += allocated;
     survived_ += survived;
     wait_ -= std::min(wait_, allocated);
     // One collection says little, as it may fall anywhere in a structure's life.
-    if (++collections_ >= (on_trial_ ? kWindow / 2 : kWindow)) {
-      Decide(static_cast<double>(survived_) / static_cast<double>(allocated_ + 1), largest);
+    const double survival = static_cast<double>(survived_) / static_cast<double>(allocated_ + 1);
+    const bool plainly_failed = on_trial_ && survival > kNoCut * survival_when_small_;
+    if (++collections_ >= (on_trial_ ? kWindow / 2 : kWindow) || plainly_failed) {
+      Decide(survival, largest);
       collections_ = allocated_ = survived_ = 0;
     }
   }
@@ -34,7 +39,8 @@ class NurserySizer {
   static constexpr size_t kWindow = 4;
   static constexpr double kCostly = 0.02;
   static constexpr double kNegligible = 0.002;
-  static constexpr double kWorthwhileCut = 0.7;
+  static constexpr double kWorthwhileCut = 0.5;
+  static constexpr double kNoCut = 0.9;
 
   void Decide(double survival, size_t largest) {
     if (size_ > smallest_ && survival < kNegligible) {

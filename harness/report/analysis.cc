@@ -24,6 +24,15 @@ double TailOf(const Json& run) {
   return tail;
 }
 
+// A workload's name is enough, unless it was run with several sets of parameters.
+std::string ShortName(const Dataset& data, const Case& group) {
+  const std::string name = group.variant.substr(0, group.variant.find(' '));
+  const auto is_sibling = [&](const Case& other) {
+    return other.variant != group.variant && other.variant.starts_with(name);
+  };
+  return std::ranges::any_of(data.cases, is_sibling) ? group.variant : name;
+}
+
 // The samples that a geometric mean is taken over.
 class Terms {
  public:
@@ -67,7 +76,7 @@ Terms TermsOf(const Dataset& data, const std::string& top, const std::string& bo
       const Cell* one = group.Find(top, heap);
       const Cell* other = group.Find(bottom, heap);
       if (one == nullptr || other == nullptr || !one->complete() || !other->complete()) continue;
-      terms.Add(group.variant, one->Values(criterion.metric), other->Values(criterion.metric));
+      terms.Add(ShortName(data, group), one->Values(criterion.metric), other->Values(criterion.metric));
     }
   }
   return terms;
@@ -146,7 +155,7 @@ Comparison Control(const Dataset& data, const std::string& series) {
       std::array<std::vector<double>, 2> halves;
       size_t turn = 0;
       for (const double time : cell.Values("wall_ms")) halves[turn++ % 2].push_back(time);
-      terms.Add(group.variant, halves[0], halves[1]);
+      terms.Add(ShortName(data, group), halves[0], halves[1]);
     }
   }
   return terms.Combine(/*with_interval=*/true);

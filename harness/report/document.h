@@ -47,7 +47,7 @@ std::string CsvLine(const std::vector<std::string>& fields);
 
 // Three significant figures, or a whole number, and never an exponent. Empty if unknown.
 std::string Figures(double value);
-// "1.23x (1.19 to 1.27)".
+// "1.23x (1.19 to 1.27)", for what cannot be negative.
 std::string WithInterval(const Estimate& estimate, const std::string& unit = "");
 // Control characters become spaces, and what is not UTF-8 is replaced.
 std::string OneLine(const std::string& text);

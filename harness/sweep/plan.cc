@@ -10,15 +10,16 @@
 #include "harness/running/provenance.h"
 #include "harness/running/runner.h"
 #include "shapes/errors.h"
+#include "shapes/object.h"
 
 namespace gclab {
 namespace {
 
-// A collector that never collects needs memory for all that the workload allocates.
-bool Affordable(const PlannedCell& cell) {
-  if (CollectorChoice(cell.order.spec.heap.collector).info->capabilities.collects) return true;
-  return !cell.calibration.is_null() &&
-         cell.calibration["allocated_bytes"].get<size_t>() < UsableMemory() / 3;
+// What a collector that never collects needs, in place of a budget. Zero for any other.
+size_t UnbudgetedBytes(const PlannedCell& cell) {
+  if (CollectorChoice(cell.order.spec.heap.collector).info->capabilities.collects) return 0;
+  if (cell.calibration.is_null()) return UsableMemory();
+  return RoundUp(cell.calibration["allocated_bytes"].get<size_t>() / 16 * 17 + 1, kMiB);
 }
 
 void AddCells(const Experiment& experiment, PlannedCell cell, std::vector<PlannedCell>& cells) {
@@ -28,7 +29,8 @@ void AddCells(const Experiment& experiment, PlannedCell cell, std::vector<Planne
                       : found.value("budget_basis_bytes", found["peak_live_bytes"].get<size_t>());
   for (const std::string& collector : experiment.collectors) {
     cell.order.spec.heap.collector = collector;
-    if (!Affordable(cell)) {
+    cell.order.spec.heap.expected_bytes = UnbudgetedBytes(cell);
+    if (cell.order.spec.heap.expected_bytes > UsableMemory() / 3) {
       std::cerr << "Leaving out " << collector << " on " << CalibrationKey(cell.order)
                 << ": it would need over a third of the memory\n";
       continue;

@@ -72,6 +72,18 @@ void Nursery::Resolve(std::vector<uintptr_t>& words, std::vector<Object*>& found
   }
 }
 
+void Nursery::PromoteAll() {
+  for (const Range row : used_) {
+    size_t last_size = 0;
+    ForEachObjectIn(row.begin, row.end, [&](Object* object, size_t size) {
+      // One that is old already may be shared, and then its header is not ours alone.
+      if (!object->Has(header::kOld)) object->set_header(object->header() | header::kOld);
+      last_size = size;
+    });
+    if (last_size <= kMaxSmallBytes) live_.AddRange<Access::kExclusive>(row);
+  }
+}
+
 void Nursery::Reset(size_t keep_bytes) {
   for (Object* object : large_objects_) {
     if (!object->Has(header::kOld)) large_.Free(object);

@@ -49,6 +49,9 @@ class Nursery {
     }
   }
 
+  // Promotes every object, dead or alive, which costs a fraction of tracing them.
+  void PromoteAll();
+
   // After the survivors are promoted: frees the rest, and keeps at most `keep_bytes` of the blocks
   // that are still nearly empty.
   void Reset(size_t keep_bytes);

@@ -20,11 +20,17 @@ size_t AddressSpaceFor(Budget& budget) {
   return RoundUp(2 * budget.ceiling() + 4 * kMiB, kWordBytes);
 }
 
+size_t BytesToTouch(Heap& heap) {
+  const HeapOptions& options = heap.options();
+  if (!options.touch_pages) return 0;
+  return heap.budget().fixed() ? options.budget_bytes : std::max(options.expected_bytes, options.budget_bytes);
+}
+
 }  // namespace
 
 PageArena::PageArena(Heap& heap)
     : budget_(heap.budget()),
-      touch_(heap.options().touch_pages && heap.options().budget_bytes != 0),
+      touched_bytes_(BytesToTouch(heap)),
       reserves_(!heap.capabilities().moves && budget_.fixed()),
       memory_(AddressSpaceFor(budget_)),
       range_{memory_.begin(), memory_.begin() + AddressSpaceFor(budget_)},
@@ -46,8 +52,8 @@ uintptr_t PageArena::AddSideTable(size_t entry_bytes, size_t span) {
 }
 
 void PageArena::Prepare() {
-  if (!touch_ || !budget_.fixed()) return;
-  const size_t bytes = capacity();
+  if (touched_bytes_ == 0) return;
+  const size_t bytes = std::min(capacity(), RoundUp(touched_bytes_, kPageBytes));
   TouchPages({range_.begin, range_.begin + bytes});
   resident_pages_ = bytes / kPageBytes;
   resident_.Set<Access::kExclusive>(0, resident_pages_);
@@ -147,7 +153,7 @@ void PageArena::TrimLocked() {
   const size_t allowed = capacity() / kPageBytes;
   // Some slack, so that pages are not given back and faulted in again a few at a time.
   if (resident_pages_ <= allowed + allowed / 32 + 8 * kMiB / kPageBytes) return;
-  const size_t top = std::max((high_water_ - range_.begin) / kPageBytes, touch_ ? pages_ / 2 : 0);
+  const size_t top = std::max((high_water_ - range_.begin) / kPageBytes, std::min(touched_bytes_, budget_.ceiling()) / kPageBytes);
   for (size_t word = top / Bitmap::kWordBits + 1; word-- > 0 && resident_pages_ > allowed;) {
     uint64_t idle = resident_.Word(word) & ~used_.Word(word);
     while (idle != 0) {

@@ -79,7 +79,7 @@ class PageArena {
   void TrimLocked();
 
   Budget& budget_;
-  bool touch_;
+  size_t touched_bytes_;
   bool reserves_;
   std::atomic<size_t> large_bytes_ = 0;
   std::atomic<size_t> earlier_large_bytes_ = 0;

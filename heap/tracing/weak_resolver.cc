@@ -1,5 +1,8 @@
 #include "heap/tracing/weak_resolver.h"
 
+#include <bit>
+
+#include "absl/hash/hash.h"
 #include "heap/claim.h"
 #include "heap/collector.h"
 #include "heap/heap.h"
@@ -14,20 +17,42 @@ Ephemeron* AsEphemeron(Object* object) {
 }  // namespace
 
 void WeakResolver::TraceEphemerons() {
-  for (const Special& special : specials_) {
-    if (Ephemeron* ephemeron = AsEphemeron(special.object)) Consider(ephemeron);
+  for (uint32_t index = 0; index < specials_.size(); ++index) {
+    if (AsEphemeron(specials_[index].object) != nullptr) Consider(index);
   }
   Drain();
 }
 
-void WeakResolver::Consider(Ephemeron* ephemeron) {
+uint32_t& WeakResolver::BucketOf(const Object* object) {
+  // Neighbours in the heap stay neighbours here, which spares cache misses.
+  const uintptr_t address = AddressOf(object);
+  return buckets_[(address / kMinObjectBytes + absl::HashOf(address / kPageBytes)) & (buckets_.size() - 1)];
+}
+
+void WeakResolver::Consider(uint32_t index) {
+  Ephemeron* ephemeron = EphemeronAt(index);
   if (ephemeron->key == nullptr || ephemeron->value == nullptr) return;
-  if (liveness_.Survivor(ephemeron) == nullptr) {
-    waiting_[ephemeron].push_back(ephemeron);
-  } else if (liveness_.Survivor(ephemeron->key) == nullptr) {
-    waiting_[ephemeron->key].push_back(ephemeron);
-  } else {
+  Object* needed = liveness_.Survivor(ephemeron) == nullptr ? ephemeron : ephemeron->key;
+  if (liveness_.Survivor(needed) != nullptr) {
     Reach(&ephemeron->value);
+    return;
+  }
+  if (buckets_.empty()) {
+    buckets_.assign(std::bit_ceil(specials_.size()), kNone);
+    next_waiting_.resize(specials_.size());
+  }
+  next_waiting_[index] = std::exchange(BucketOf(needed), index);
+}
+
+void WeakResolver::WakeWaitersFor(const Object* object) {
+  if (buckets_.empty()) return;
+  for (uint32_t* link = &BucketOf(object); *link != kNone;) {
+    const Ephemeron* waiter = EphemeronAt(*link);
+    if (waiter == object || waiter->key == object) {
+      woken_.push_back(std::exchange(*link, next_waiting_[*link]));
+    } else {
+      link = &next_waiting_[*link];
+    }
   }
 }
 
@@ -38,19 +63,16 @@ void WeakResolver::Reach(Object** slot) {
   if (survivor == nullptr) {
     survivor = liveness_.Keep(object);
     unscanned_.push_back(survivor);
-    if (const auto waiters = waiting_.find(object); waiters != waiting_.end()) {
-      woken_.insert(woken_.end(), waiters->second.begin(), waiters->second.end());
-      waiting_.erase(waiters);
-    }
+    WakeWaitersFor(object);
   }
   if (survivor != object) *slot = survivor;
 }
 
 void WeakResolver::Step() {
   if (unscanned_.empty()) {
-    Ephemeron* ephemeron = woken_.back();
+    const uint32_t index = woken_.back();
     woken_.pop_back();
-    Consider(ephemeron);
+    Consider(index);
     return;
   }
   Object* object = unscanned_.back();

@@ -5,8 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/inlined_vector.h"
 #include "heap/spaces/live_map.h"
 #include "heap/special.h"
 #include "shapes/ephemeron.h"
@@ -67,7 +65,12 @@ class WeakResolver {
   SpecialList Conclude();
 
  private:
-  void Consider(Ephemeron* ephemeron);
+  static constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
+
+  Ephemeron* EphemeronAt(uint32_t index) const { return static_cast<Ephemeron*>(specials_[index].object); }
+  uint32_t& BucketOf(const Object* object);
+  void Consider(uint32_t index);
+  void WakeWaitersFor(const Object* object);
   void Step();
   void ClearDeadKeys();
 
@@ -75,9 +78,12 @@ class WeakResolver {
   Liveness& liveness_;
   SpecialList specials_;
   std::vector<Object*> unscanned_;
-  // Ephemerons, by the first of the two things that they still need: themselves, then their key.
-  absl::flat_hash_map<Object*, absl::InlinedVector<Ephemeron*, 1>> waiting_;
-  std::vector<Ephemeron*> woken_;
+  // Ephemerons wait for the first of the two things that they still need: themselves, then their
+  // key. This is a hash table by that object, chained through `next_waiting_`, of indexes into
+  // `specials_`. A general one would take ten times the memory.
+  std::vector<uint32_t> buckets_;
+  std::vector<uint32_t> next_waiting_;
+  std::vector<uint32_t> woken_;
 };
 
 }  // namespace gclab
