@@ -167,7 +167,7 @@ class Generational final : public RegionCollector {
     // A program that gains from a large nursery is better served by a full collection than by
     // letting old garbage squeeze it.
     if (young.sizer.enlarged()) {
-      return Spare() + young.nursery.block_bytes() * threads() >= spare_after_full_ / 3;
+      return Spare() + young.nursery.block_bytes() * threads() >= spare_after_full_ / 2;
     }
     return Spare() >= std::min(2 * survived * threads(), spare_after_full_ / 4);
   }

@@ -3,7 +3,9 @@
 #include <benchmark/benchmark.h>
 
 #include <atomic>
+#include <deque>
 #include <latch>
+#include <ranges>
 #include <thread>
 #include <vector>
 
@@ -100,6 +102,50 @@ void StopThreads(State& state, auto& m) {
   m.SafeRegion([&] { others.clear(); });
 }
 
+struct Finalisable : Object {
+  void Finalise(Mutator& /*m*/) {}
+};
+
+struct Container : Object {
+  explicit Container(Birth birth) : Object(birth) {}
+  void Scan(Scanner& scanner) { Trace(scanner, items); }
+  std::deque<Edge<Object>> items;
+};
+
+// The longest pause while a thread allocates beside that many array slots, weak entries, root
+// counts, finalisable objects and elements of a custom container.
+void PauseBesideLargeTables(State& state, Mutator& m) {
+  const auto count = static_cast<size_t>(state.range(0));
+  const auto array = m.NewVarray<Field<Object>>(count);
+  const auto table = m.New<WeakTable>();
+  const auto container = m.New<Container>();
+  for (size_t index = 0; index < count; ++index) {
+    const auto key = m.New<Finalisable>();
+    m.Store(array, index, key);
+    m.AddRoot(key.get());
+    WeakTable::Put(m, table, key, Tree::Leaf(m));
+    Edit edit(m, container);
+    container->items.push_back(edit.Add(key));
+  }
+  m.Collect();
+  EventRecorder& events = m.heap().events();
+  Repeat(state, [&] {
+    const EventLog before = events.Copy();
+    while (events.Copy().collections < before.collections + 2) {
+      for (size_t index = 0; index < count; index += 16) {
+        Tree::CountTemporary(m, 6);
+        WeakTable::Get(m, table.get(), (*array)[index].get());
+      }
+    }
+    const EventLog after = events.Copy();
+    Nanos longest = 0;
+    for (const Pause& pause : after.pauses | std::views::drop(before.pauses.size())) {
+      longest = std::max(longest, pause.released - pause.requested);
+    }
+    state.SetIterationTime(static_cast<double>(longest) / kSecond);
+  });
+}
+
 template <class Body>
 benchmark::internal::Benchmark* Register(const std::string& name, const std::string& collector,
                                          Body body) {
@@ -148,6 +194,10 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   for (const std::string& collector : gclab::Collectors().Names()) gclab::RegisterAll(collector);
+  benchmark::RegisterBenchmark("longest_pause/concurrent", [](benchmark::State& state) {
+    gclab::Heap heap({.collector = "concurrent"});
+    heap.Attach("benchmark", [&](gclab::Mutator& m) { gclab::PauseBesideLargeTables(state, m); });
+  })->ArgName("entries")->Arg(10000)->Arg(1000000)->UseManualTime()->Iterations(3);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -111,7 +111,8 @@ void Nursery::ResetLane(Mobility mobility, size_t keep_bytes) {
     } else if (found.live_bytes == 0) {
       region_.ReleaseBlock(block);
     } else {
-      region_.PutBack(block, mobility);
+      HoleCursor whole(block);
+      region_.PutBack(whole, mobility);
     }
   }
   lane.blocks.resize(kept);

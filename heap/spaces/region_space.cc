@@ -11,7 +11,7 @@ namespace gclab {
 namespace {
 
 constexpr size_t kSweepBatchBytes = 32 * kBlockBytes;
-// Holes smaller than this are used if they fit, but are not counted on.
+constexpr size_t kRoomyHole = 512;
 constexpr size_t kDependableHole = 64;
 
 }  // namespace
@@ -25,6 +25,7 @@ Range HoleCursor::Next(const LiveMap& live, size_t size) {
       return hole;
     }
     largest_skipped_ = std::max(largest_skipped_, hole.size());
+    if (hole.size() >= kDependableHole) dependable_bytes_ += hole.size();
   }
   return {};
 }
@@ -33,8 +34,9 @@ Range RegionSpace::TakeHole(HoleCursor& cursor, Mobility mobility, size_t size) 
   while (true) {
     if (const Range hole = cursor.Next(live_, size); !hole.empty()) return hole;
     PutBack(cursor, mobility);
-    uintptr_t block = TakeUsedBlock(mobility, size);
+    uintptr_t block = TakeUsedBlock(mobility, std::max(size, kRoomyHole));
     if (block == 0) block = TakeFreshBlock(mobility);
+    if (block == 0) block = TakeUsedBlock(mobility, size);
     if (block != 0) {
       cursor = HoleCursor(block);
     } else if (!SweepSome()) {
@@ -44,26 +46,12 @@ Range RegionSpace::TakeHole(HoleCursor& cursor, Mobility mobility, size_t size) 
 }
 
 void RegionSpace::PutBack(HoleCursor& cursor, Mobility mobility) {
-  if (cursor.largest_left() >= kDependableHole) {
-    PutBack(cursor.block(), mobility);
-  } else if (cursor.largest_left() >= kMinObjectBytes) {
+  cursor.Finish(live_);
+  if (cursor.largest_skipped() >= kMinObjectBytes) {
     const std::lock_guard lock(lock_);
-    File({cursor.block(), 0}, mobility, cursor.largest_left());
+    File({cursor.block(), cursor.dependable_bytes()}, mobility, cursor.largest_skipped());
   }
   cursor = {};
-}
-
-void RegionSpace::PutBack(uintptr_t block, Mobility mobility) {
-  size_t largest = 0;
-  size_t dependable = 0;
-  for (Range hole = live_.NextRun<false>(BlockOf(block)); !hole.empty();
-       hole = live_.NextRun<false>({hole.end, block + kBlockBytes})) {
-    largest = std::max(largest, hole.size());
-    if (hole.size() >= kDependableHole) dependable += hole.size();
-  }
-  if (largest < kMinObjectBytes) return;
-  const std::lock_guard lock(lock_);
-  File({block, dependable}, mobility, largest);
 }
 
 void RegionSpace::PoisonHoles(uintptr_t block) const {

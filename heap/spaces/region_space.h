@@ -28,13 +28,17 @@ class HoleCursor {
   }
 
   uintptr_t block() const { return block_; }
-  // No hole left in the block is larger.
-  size_t largest_left() const { return std::max(largest_skipped_, rest_.size()); }
+  // Passes the rest of the block, so that these two cover all its holes.
+  void Finish(const LiveMap& live) { Next(live, kBlockBytes + 1); }
+  size_t largest_skipped() const { return largest_skipped_; }
+  // Holes under 64 bytes are used if they fit, but are not counted on.
+  size_t dependable_bytes() const { return dependable_bytes_; }
 
  private:
   uintptr_t block_ = 0;
   Range rest_;
   size_t largest_skipped_ = 0;
+  size_t dependable_bytes_ = 0;
 };
 
 // Mark-region: threads bump-allocate through the holes that the live map shows in blocks, and enter
@@ -51,15 +55,14 @@ class RegionSpace {
 
   RegionSpace(PageArena& arena, const LiveMap& live) : arena_(arena), live_(live) {}
 
-  // Moves `cursor` to a hole of at least `size` bytes, filling old blocks before it takes a new
-  // one. Empty if there is none.
+  // Moves `cursor` to a hole of at least `size` bytes, or returns an empty range. Old blocks are
+  // filled before a new one is taken, but those with only small holes, which are slow, come last.
   Range TakeHole(HoleCursor& cursor, Mobility mobility, size_t size);
   void PutBack(HoleCursor& cursor, Mobility mobility);
 
   // Single blocks, or zero. The second has, or may have, a hole of `size` bytes.
   uintptr_t TakeFreshBlock(Mobility mobility);
   uintptr_t TakeUsedBlock(Mobility mobility, size_t size);
-  void PutBack(uintptr_t block, Mobility mobility);
   void PoisonHoles(uintptr_t block) const;
   // For a block in which nothing is live.
   void ReleaseBlock(uintptr_t block);
