@@ -1,5 +1,8 @@
 #include "heap/collector.h"
 
+#include <algorithm>
+
+#include "heap/stall.h"
 #include "heap/verifier.h"
 
 namespace gclab {
@@ -30,6 +33,22 @@ SpecialList Collector::ListSpecials() {
   SpecialList kept = all;
   heap_.specials().Adopt(kept);
   return all;
+}
+
+void Collector::CollectAlone(Thread& thread, size_t spare_bytes,
+                             absl::FunctionRef<size_t()> collect) {
+  const Budget& budget = heap_.budget();
+  const size_t used = budget.used();
+  const size_t before = used - std::min(used, spare_bytes);
+  size_t freed = 0;
+  {
+    const Stall stall(thread, "minor collection");
+    thread.record().stack.Freeze([&] { freed = collect(); });
+  }
+  ThreadLog& log = thread.log();
+  if (log.stalls.empty() || log.overflowed) return;
+  log.local_collections.push_back(
+      {log.stalls.back(), before, before - std::min(before, freed), budget.limit()});
 }
 
 void Collector::RetireAndVerify(StoppedWorld& world, absl::FunctionRef<void()> collect) {

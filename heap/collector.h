@@ -99,6 +99,10 @@ class Collector {
   // Only in the constructor or a pause. header::kValid means every store.
   void set_barrier_bits(uint64_t bits) { barrier_bits_ = bits; }
 
+  // Runs a collection of the calling thread's own objects, as a stall, with its stack frozen.
+  // `collect` returns the bytes that it freed, and `spare_bytes` are free inside charged blocks.
+  void CollectAlone(Thread& thread, size_t spare_bytes, absl::FunctionRef<size_t()> collect);
+
   // Retires every buffer and runs `collect`, with the heap checked around it under --verify.
   void RetireAndVerify(StoppedWorld& world, absl::FunctionRef<void()> collect);
 

@@ -37,6 +37,10 @@ class EventRecorder {
     log_.collector_cpu += thread.collector_cpu;
     log_.collections += thread.collections;
     log_.overflowed |= thread.overflowed;
+    for (const LocalCollection& local : thread.local_collections) {
+      AddSample({local.span.start, local.used_before, local.limit});
+      AddSample({local.span.end, local.used_after, local.limit});
+    }
     Append(log_.threads, std::move(thread));
   }
 

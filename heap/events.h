@@ -46,6 +46,14 @@ struct HeapSample {
   size_t limit_bytes;
 };
 
+// A collection that one thread made alone. It is among that thread's stalls too.
+struct LocalCollection {
+  Span span;
+  size_t used_before;
+  size_t used_after;
+  size_t limit;
+};
+
 struct ThreadLog {
   uint32_t id = 0;  // From 1, in order of attachment.
   std::string name;
@@ -54,11 +62,12 @@ struct ThreadLog {
   // Work done for the collector outside any pause, or waiting for it. In order of their ends.
   // A wait may span pauses and other stalls.
   std::deque<Span> stalls;
+  std::deque<LocalCollection> local_collections;
   uint64_t short_stalls = 0;  // Too short to time, so only counted.
   uint64_t allocated_objects = 0;
   uint64_t allocated_bytes = 0;
   uint64_t slow_stores = 0;  // Every store, in a heap that is calibrating.
-  uint64_t collections = 0;  // That this thread made alone, as stalls.
+  uint64_t collections = 0;  // That this thread made for itself, logged or not.
   Nanos collector_cpu = 0;
   bool overflowed = false;
 };

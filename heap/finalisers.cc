@@ -78,7 +78,12 @@ size_t Finalisers::Run(Mutator& mutator) {
   size_t ran = RunQueue(mutator, mutator.id(), ran_unshared);
   if (!common_queue_taken_.exchange(true)) {
     ran_unshared = false;
-    const absl::Cleanup hand_back = [&] { common_queue_taken_ = false; };
+    const absl::Cleanup hand_back = [&] {
+      common_queue_taken_ = false;
+      // Another thread may have been signalled meanwhile, and have found the queue taken.
+      const std::lock_guard lock(mutex_);
+      if (!queues_[kCommonQueue].empty()) poll |= SafepointRecord::kFinalise;
+    };
     ran += RunQueue(mutator, kCommonQueue, ran_unshared);
     // Another thread may be the next to see what these finalisers stored.
     if (ran_unshared) heap_.collector().Publish(mutator);

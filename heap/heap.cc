@@ -247,15 +247,6 @@ void Heap::AbortUnsound(std::exception_ptr cause) {
   sound_ = false;
 }
 
-void Heap::SampleOccupancy(size_t free_bytes) {
-  if (!options_.log_events) return;
-  const Nanos now = Now();
-  if (now < next_sample_) return;
-  next_sample_ = now + kMillisecond;
-  const size_t used = budget_.used();
-  events_.Sample({now, used - std::min(used, free_bytes), budget_.limit()});
-}
-
 std::exception_ptr Heap::abort_cause() const {
   const std::lock_guard lock(abort_mutex_);
   return abort_cause_;

@@ -67,9 +67,6 @@ class Heap {
   // Runs `work` on each other thread in turn, with only that thread stopped, as a stall of its own.
   void Handshake(Thread* self, const char* name, absl::FunctionRef<void(Thread&)> work);
 
-  // Logs the bytes in use, less `free_bytes` inside blocks, if the last sample is not too recent.
-  void SampleOccupancy(size_t free_bytes);
-
   Collector& collector() { return *collector_; }
   Workers& workers() { return workers_; }
   Safepoints& safepoints() { return safepoints_; }
@@ -113,7 +110,6 @@ class Heap {
   std::exception_ptr abort_cause_;
   std::atomic<bool> aborted_ = false;
   std::atomic<bool> sound_ = true;
-  std::atomic<Nanos> next_sample_ = 0;
   // Owns nothing: it lets a Root see that its heap has gone.
   std::shared_ptr<Heap> self_;
   RootTable root_table_;

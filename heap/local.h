@@ -44,7 +44,10 @@ class Handle {
   }
   // NOLINTNEXTLINE(performance-noexcept-move-constructor): a move off the stack is an error.
   Handle(Handle&& other) { *this = std::move(other); }
-  Handle& operator=(const Handle& other) { return *this = Handle(other); }
+  Handle& operator=(const Handle& other) {
+    if (this != &other) *this = Handle(other);
+    return *this;
+  }
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
   Handle& operator=(Handle&& other) {
     if constexpr (kStyle == RootStyle::kAny) {

@@ -55,7 +55,7 @@ std::string Canonical(std::string_view owner, const OptionSpec& spec, const std:
   using Type = OptionSpec::Type;
   if (spec.type == Type::kText || text == spec.fallback) return text;
   const std::string subject = absl::StrCat("'", spec.name, "' of ", std::string(owner));
-  const std::string value = Trimmed(text);
+  std::string value = Trimmed(text);
   if (spec.type == Type::kChoice) {
     if (std::ranges::find(spec.choices, value) != spec.choices.end()) return value;
     throw UsageError(absl::StrCat(subject, ": ", UnknownNameMessage("value", value, spec.choices)));

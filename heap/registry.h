@@ -20,7 +20,8 @@ class Registry {
   // Runs in static initialisers, where nothing can catch, so a clash is kept for CheckNames.
   bool Add(Info info) {
     std::string name = info.name;
-    const bool added = entries_.try_emplace(name, std::move(info)).second;
+    const bool added = !entries_.contains(name);
+    if (added) entries_[name] = std::move(info);
     if (!added) clash_ = std::move(name);
     return added;
   }

@@ -54,7 +54,8 @@ class SpecialRegistry {
     for (const SpecialList& list : lists) total += list.size();
     SpecialList all;
     all.reserve(total);
-    for (SpecialList& list : lists) std::ranges::copy(std::exchange(list, {}), std::back_inserter(all));
+    for (SpecialList& list : lists)
+      std::ranges::copy(std::exchange(list, {}), std::back_inserter(all));
     return all;
   }
 

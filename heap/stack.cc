@@ -25,7 +25,7 @@ uintptr_t LowestStackAddress() {
 }
 
 // Frames hold red zones and padding, and foreign code in a safe region may be writing to them.
-[[gnu::no_sanitize("address", "thread"), gnu::noinline]] uintptr_t Peek(uintptr_t address) {
+__attribute__((no_sanitize("address", "thread"), noinline)) uintptr_t Peek(uintptr_t address) {
   return *reinterpret_cast<volatile uintptr_t*>(address);
 }
 
@@ -38,7 +38,7 @@ void CopyRange(Range range, std::vector<uintptr_t>& words) {
 
 }  // namespace
 
-[[gnu::noinline, gnu::no_sanitize("address")]] void ScrubStack() {
+__attribute__((no_sanitize("address"), noinline)) void ScrubStack() {
   std::array<char, 32768> below;
   explicit_bzero(below.data(), below.size());
 }

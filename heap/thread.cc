@@ -21,8 +21,7 @@ Thread::Thread(Heap& heap, std::string name, uintptr_t stack_top)
       record_(*this, stack_top),
       heap_(heap),
       collector_(heap.collector()),
-      pmc_(Birth{Pmc::kValueHeader | header::kShared}, kThreadVtable, uint64_t{0}),
-      until_stress_(heap.options().stress) {
+      pmc_(Birth{Pmc::kValueHeader | header::kShared}, kThreadVtable, uint64_t{0}) {
   record_.name = std::move(name);
   pmc_.sync_data() = AddressOf(&record_);
   if (heap.options().verify || heap.options().stress != 0)

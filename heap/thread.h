@@ -246,7 +246,7 @@ class Thread {
   std::thread::id system_id_ = std::this_thread::get_id();
   SpecialList specials_;
   ThreadLog log_;
-  uint64_t until_stress_;
+  uint64_t stress_clock_ = 0;
   uint32_t hashes_given_ = 0;
   bool finalising_ = false;
 };

@@ -20,9 +20,8 @@ void* Thread::AllocateSlowly(size_t size, Mobility mobility, Layout::Contents co
   } else {
     CheckMayPoll();
   }
-  if (until_stress_ != 0 && --until_stress_ == 0) {
-    until_stress_ = heap_.options().stress;
-    collector_.Stress(*this);
+  if (const uint64_t period = heap_.options().stress; period != 0) {
+    if (++stress_clock_ % period == 0) collector_.Stress(*this);
   }
   void* memory = nullptr;
   const auto attempt = [&] {

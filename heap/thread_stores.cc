@@ -50,7 +50,8 @@ void Thread::Share(Object* object) {
     } else {
       target->set_header(target->header() | header::kShared);
     }
-    if (LayoutOf(target).Is(Layout::kGuarded) && IsPmc(target)) static_cast<Pmc*>(target)->sync_data() = PmcLock::kFree;
+    if (LayoutOf(target).Is(Layout::kGuarded) && IsPmc(target))
+      static_cast<Pmc*>(target)->sync_data() = PmcLock::kFree;
     unvisited.push_back(target);
   };
   reach(object);

@@ -65,14 +65,15 @@ struct Trees {
 
  private:
   template <class M>
-  static void Populate(M& m, const LocalIn<M, Node>& node, int depth) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): by value, a bare pointer is a register.
+  static void Populate(M& m, LocalIn<M, Node> node, int depth) {
     if (depth == 0) return;
-    const auto left = Leaf(m);
+    auto left = Leaf(m);
     m.Store(Open(node.get()), &Body::left, left);
-    const auto right = Leaf(m);
+    auto right = Leaf(m);
     m.Store(Open(node.get()), &Body::right, right);
-    Populate(m, left, depth - 1);
-    Populate(m, right, depth - 1);
+    Populate(m, std::move(left), depth - 1);
+    Populate(m, std::move(right), depth - 1);
   }
 };
 

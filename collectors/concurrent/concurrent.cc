@@ -166,7 +166,8 @@ class Concurrent final : public RegionCollector {
       OnResized();
       marks_.Wipe(arena_.extent());
     });
-    heap().SampleOccupancy(region_.filed_bytes());
+    heap().events().Sample(
+        {Now(), arena_.capacity() - std::min(arena_.capacity(), Spare()), heap().budget().limit()});
     heap().events().CountCollection();
   }
 

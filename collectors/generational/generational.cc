@@ -4,7 +4,6 @@
 #include "collectors/generational/nursery_sizer.h"
 #include "heap/region_collector.h"
 #include "heap/spaces/compactor.h"
-#include "heap/stall.h"
 #include "heap/tracing/scavenger.h"
 
 namespace gclab {
@@ -149,6 +148,8 @@ class Generational final : public RegionCollector {
 
   // Returns false if the old space is so full that a full collection should follow.
   bool CollectMinor(Thread& thread) {
+    Retire(thread);
+    const size_t allocated = thread.state<Young>().nursery.allocated();
     size_t survived = 0;
     if (heap().options().verify) {
       heap().StopTheWorld(&thread, "minor", "allocation", [&](StoppedWorld& world) {
@@ -158,11 +159,12 @@ class Generational final : public RegionCollector {
         });
       });
     } else {
-      const Stall stall(thread, "minor collection");
-      thread.record().stack.Freeze([&] { survived = Scavenge(thread); });
+      CollectAlone(thread, region_.filed_bytes(), [&] {
+        survived = Scavenge(thread);
+        return allocated - std::min(allocated, survived);
+      });
     }
     ++thread.log().collections;
-    heap().SampleOccupancy(region_.filed_bytes());
     const Young& young = thread.state<Young>();
     // A program that gains from a large nursery is better served by a full collection than by
     // letting old garbage squeeze it.
@@ -176,7 +178,8 @@ class Generational final : public RegionCollector {
     Young& young = thread.state<Young>();
     Retire(thread);
     if (young.untraced_left > 0) return PromoteWhole(thread);
-    const auto found = young.scavenger.Scavenge(thread, young.nursery, young.remembered, young.copy);
+    const auto found =
+        young.scavenger.Scavenge(thread, young.nursery, young.remembered, young.copy);
     const size_t allocated = young.nursery.allocated();
     const size_t survived = found.copied_bytes + found.in_place_bytes;
     young.total.copied_bytes += found.copied_bytes;

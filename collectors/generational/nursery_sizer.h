@@ -8,8 +8,8 @@ namespace gclab {
 // Sizes one thread's nursery from what survives it.
 //
 // The smallest size fits the core's cache, which is worth more than anything else unless a larger
-// one lets far more objects die. So when much survives, the largest size is tried, and is kept for a
-// while only if it does. Each trial that fails quadruples the wait before the next, unless the
+// one lets far more objects die. So when much survives, the largest size is tried, and is kept for
+// a while only if it does. Each trial that fails quadruples the wait before the next, unless the
 // program plainly changes its ways.
 class NurserySizer {
  public:

@@ -32,8 +32,10 @@ class RunCommand : public Command {
                      "Default: 600");
     arguments.Text("--trace", "FILE", order_.trace_file, "Write Chrome trace JSON, for Perfetto");
     arguments.Text("--log", "FILE", order_.log_file, "Write JVM-style GC lines, for GCViewer");
-    arguments.Add({"--touch", "SIZE", "For a collector without a budget: the pages to fault in before the run",
-                   [&heap](const std::string& text) { heap.expected_bytes = HeapSize::Parse(text).bytes; }});
+    arguments.Add(
+        {"--touch", "SIZE",
+         "For a collector without a budget: the pages to fault in before the run",
+         [&heap](const std::string& text) { heap.expected_bytes = HeapSize::Parse(text).bytes; }});
     arguments.Switch("--no-events", no_events_,
                      "Log no pauses or stalls, to see what the log costs");
     arguments.Switch("--in-process", in_process_,

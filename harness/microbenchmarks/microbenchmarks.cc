@@ -194,10 +194,18 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   for (const std::string& collector : gclab::Collectors().Names()) gclab::RegisterAll(collector);
-  benchmark::RegisterBenchmark("longest_pause/concurrent", [](benchmark::State& state) {
-    gclab::Heap heap({.collector = "concurrent"});
-    heap.Attach("benchmark", [&](gclab::Mutator& m) { gclab::PauseBesideLargeTables(state, m); });
-  })->ArgName("entries")->Arg(10000)->Arg(1000000)->UseManualTime()->Iterations(3);
+  benchmark::RegisterBenchmark("longest_pause/concurrent",
+                               [](benchmark::State& state) {
+                                 gclab::Heap heap({.collector = "concurrent"});
+                                 heap.Attach("benchmark", [&](gclab::Mutator& m) {
+                                   gclab::PauseBesideLargeTables(state, m);
+                                 });
+                               })
+      ->ArgName("entries")
+      ->Arg(10000)
+      ->Arg(1000000)
+      ->UseManualTime()
+      ->Iterations(3);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -76,7 +76,8 @@ Terms TermsOf(const Dataset& data, const std::string& top, const std::string& bo
       const Cell* one = group.Find(top, heap);
       const Cell* other = group.Find(bottom, heap);
       if (one == nullptr || other == nullptr || !one->complete() || !other->complete()) continue;
-      terms.Add(ShortName(data, group), one->Values(criterion.metric), other->Values(criterion.metric));
+      terms.Add(ShortName(data, group), one->Values(criterion.metric),
+                other->Values(criterion.metric));
     }
   }
   return terms;

@@ -101,9 +101,10 @@ std::string Figures(double value) {
 
 std::string WithInterval(const Estimate& estimate, const std::string& unit) {
   if (!estimate.known()) return "";
-  const std::string value = Figures(estimate.value) + unit;
+  std::string value = Figures(estimate.value) + unit;
   if (!estimate.has_interval()) return value;
-  return absl::StrCat(value, " (", Figures(std::max(estimate.low, 0.0)), " to ", Figures(estimate.high), ")");
+  return absl::StrCat(value, " (", Figures(std::max(estimate.low, 0.0)), " to ",
+                      Figures(estimate.high), ")");
 }
 
 std::string Markdown(const Document& document) {

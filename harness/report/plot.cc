@@ -117,7 +117,8 @@ std::vector<std::string> Layers(const Plot& plot, const Plot::Series& series,
                                   kPartColours[series.style % kPartColours.size()], "'", title));
   } else if (plot.kind == Plot::kBars) {
     layers.push_back(absl::StrFormat(
-        "%s using 2:1:(%.7g):2:($1-0.35):($1+0.35) with boxxyerror fs solid 0.55%s notitle", data, plot.y.logarithmic ? 1 : 0.0, colour));
+        "%s using 2:1:(%.7g):2:($1-0.35):($1+0.35) with boxxyerror fs solid 0.55%s notitle", data,
+        plot.y.logarithmic ? 1 : 0.0, colour));
     if (intervals)
       layers.push_back(absl::StrCat(data, " using 2:1:", low,
                                     ":4 with xerrorbars pt 0 lc rgb '#000000' notitle"));
@@ -131,9 +132,10 @@ std::vector<std::string> Layers(const Plot& plot, const Plot::Series& series,
       layers.push_back(absl::StrCat(data, " using 1:", low,
                                     ":4 with filledcurves fs transparent solid 0.12 noborder",
                                     colour, " notitle"));
-    layers.push_back(absl::StrCat(
-        data, " using 1:2 with ", plot.markers ? "linespoints ps 0.7" + marker : "lines",
-        plot.markers ? " lw 1.5 dt " : " lw 0.8 dt ", kDashes[series.style % kDashes.size()], colour, title));
+    layers.push_back(absl::StrCat(data, " using 1:2 with ",
+                                  plot.markers ? "linespoints ps 0.7" + marker : "lines",
+                                  plot.markers ? " lw 1.5 dt " : " lw 0.8 dt ",
+                                  kDashes[series.style % kDashes.size()], colour, title));
   }
   return layers;
 }
@@ -147,7 +149,8 @@ std::string ScriptOf(const Plot& plot) {
                                              : std::max<size_t>(340, 90 + 19 * plot.series.size()));
   std::string script = absl::StrFormat(
       "# Run in this folder: gnuplot %s.gp\nreset\nset encoding utf8\nset datafile separator ','\n"
-      "set pointintervalbox 0\nset border 3\nset tics nomirror out scale 0.6,0.3\nset format '%%g'\nset grid %s lt 1 lc "
+      "set pointintervalbox 0\nset border 3\nset tics nomirror out scale 0.6,0.3\nset format "
+      "'%%g'\nset grid %s lt 1 lc "
       "rgb '#e0e0e0'\n"
       "set key outside right top Left reverse samplen 2.5 spacing 1.1\n",
       plot.name, across ? "xtics" : "ytics");

@@ -15,7 +15,7 @@ namespace {
 
 // A label is the name and then what the stored label adds to it.
 std::string Relabel(const Json& run, const char* name, const char* label, char separator) {
-  const std::string stored = TextOf(run, label);
+  std::string stored = TextOf(run, label);
   const std::string plain = TextOf(run, name);
   if (stored.starts_with(plain)) return stored;
   return plain + stored.substr(std::min(stored.find(separator), stored.size()));

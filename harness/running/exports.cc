@@ -108,8 +108,22 @@ std::string ChromeTrace(const RunResult& result, const std::string& title) {
 
 std::string JvmLog(const RunResult& result) {
   std::string log = "[0.000s][info][gc] Using gclab\n";
+  std::vector<Pause> all(result.events.pauses.begin(), result.events.pauses.end());
+  for (const ThreadLog& thread : result.events.threads) {
+    for (const LocalCollection& local : thread.local_collections) {
+      all.push_back({.name = "minor",
+                     .requested = local.span.start,
+                     .released = local.span.end,
+                     .used_before = local.used_before,
+                     .used_after = local.used_after,
+                     .limit = local.limit,
+                     .arrivals = {},
+                     .phases = {}});
+    }
+  }
+  std::ranges::stable_sort(all, {}, &Pause::released);
   size_t number = 0;
-  for (const Pause& pause : result.events.pauses) {
+  for (const Pause& pause : all) {
     const std::string_view cause = pause.cause;
     absl::StrAppendFormat(&log, "[%.3fs][info][gc] GC(%d) %s (%s) %dK->%dK(%dK) %.3fms\n",
                           static_cast<double>(pause.released - result.start) / kSecond, number++,

@@ -134,6 +134,7 @@ void AddStalls(const RunResult& result, Json& record) {
     }
     const Nanos paused = LostTime(lost, run).total();
     std::vector<Interval> stalls;
+    stalls.reserve(thread.stalls.size());
     for (const Span& stall : thread.stalls) stalls.push_back({stall.start, stall.end});
     const LostTime stalled(std::move(stalls), run);
     for (const Interval& stall : stalled.intervals()) {

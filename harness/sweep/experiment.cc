@@ -203,7 +203,7 @@ bool ExperimentDraft::ShapesCells() const {
 
 Experiment ExperimentDraft::Resolve() const {
   const bool quick = workloads.empty();
-  const auto or_else = [](const auto& given, std::remove_cvref_t<decltype(given)> fallback) {
+  const auto or_else = [](const auto& given, const std::remove_cvref_t<decltype(given)>& fallback) {
     return given.empty() ? fallback : given;
   };
   const auto factors = [](std::initializer_list<double> all) {

@@ -23,6 +23,7 @@ class ExperimentReader {
   explicit ExperimentReader(std::filesystem::path file) : file_(std::move(file)) {}
 
   ExperimentDraft Read(const toml::table& top) {
+    if (top.empty()) throw UsageError(file_.string() + ":1: the experiment is empty");
     const auto handlers = Handlers();
     std::vector<std::string> keys;
     keys.reserve(handlers.size());

@@ -108,6 +108,7 @@ TEST_F(CommandTest, AMistakeInAnExperimentIsPlacedBeforeAnythingRuns) {
             "e.toml:3: collectors: unknown collector 'bohem'; did you mean 'boehm'"},
            {"[workload.cache]\nentires = 5", "e.toml:2: workload.cache.entires:"},
            {"runs = 0", "e.toml:1: runs:"},
+           {"# nothing", "empty"},
            {"\n\nheaps = [3x]", "e.toml:3:"}}) {
     WriteFile(folder_ / "e.toml", text);
     ExpectRefusal("compare e.toml --out r", cause);

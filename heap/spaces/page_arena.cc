@@ -23,7 +23,8 @@ size_t AddressSpaceFor(Budget& budget) {
 size_t BytesToTouch(Heap& heap) {
   const HeapOptions& options = heap.options();
   if (!options.touch_pages) return 0;
-  return heap.budget().fixed() ? options.budget_bytes : std::max(options.expected_bytes, options.budget_bytes);
+  return heap.budget().fixed() ? options.budget_bytes
+                               : std::max(options.expected_bytes, options.budget_bytes);
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ void PageArena::RenewLargeReserve() { earlier_large_bytes_ = large_bytes_.exchan
 
 size_t PageArena::LargeReserve() const {
   if (!reserves_ || budget_.struggling()) return 0;
-  return std::min(std::max<size_t>(large_bytes_, earlier_large_bytes_), budget_.limit() / 6);
+  const size_t large = std::max<size_t>(large_bytes_, earlier_large_bytes_);
+  return std::min(large + budget_.owned() / 2, budget_.limit() / 6);
 }
 
 size_t PageArena::room() const {
@@ -153,7 +155,8 @@ void PageArena::TrimLocked() {
   const size_t allowed = capacity() / kPageBytes;
   // Some slack, so that pages are not given back and faulted in again a few at a time.
   if (resident_pages_ <= allowed + allowed / 32 + 8 * kMiB / kPageBytes) return;
-  const size_t top = std::max((high_water_ - range_.begin) / kPageBytes, std::min(touched_bytes_, budget_.ceiling()) / kPageBytes);
+  const size_t top = std::max((high_water_ - range_.begin) / kPageBytes,
+                              std::min(touched_bytes_, budget_.ceiling()) / kPageBytes);
   for (size_t word = top / Bitmap::kWordBits + 1; word-- > 0 && resident_pages_ > allowed;) {
     uint64_t idle = resident_.Word(word) & ~used_.Word(word);
     while (idle != 0) {

@@ -47,8 +47,8 @@ class PageArena {
   uintptr_t AcquirePages(size_t count);
   void Release(Range pages);
 
-  // Keeps blocks from taking the pages that large objects have lately needed. Where nothing moves,
-  // a block may never be empty again. Once after each full collection.
+  // Keeps blocks from taking the pages that large objects and owned memory may need. Where nothing
+  // moves, a block may never be empty again. Once after each full collection.
   void RenewLargeReserve();
 
   // Faults in the budget's pages, if the heap was asked to. After the last NewSideTable.

@@ -26,7 +26,8 @@ void WeakResolver::TraceEphemerons() {
 uint32_t& WeakResolver::BucketOf(const Object* object) {
   // Neighbours in the heap stay neighbours here, which spares cache misses.
   const uintptr_t address = AddressOf(object);
-  return buckets_[(address / kMinObjectBytes + absl::HashOf(address / kPageBytes)) & (buckets_.size() - 1)];
+  return buckets_[(address / kMinObjectBytes + absl::HashOf(address / kPageBytes)) &
+                  (buckets_.size() - 1)];
 }
 
 void WeakResolver::Consider(uint32_t index) {

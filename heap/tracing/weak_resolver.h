@@ -67,7 +67,9 @@ class WeakResolver {
  private:
   static constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
 
-  Ephemeron* EphemeronAt(uint32_t index) const { return static_cast<Ephemeron*>(specials_[index].object); }
+  Ephemeron* EphemeronAt(uint32_t index) const {
+    return static_cast<Ephemeron*>(specials_[index].object);
+  }
   uint32_t& BucketOf(const Object* object);
   void Consider(uint32_t index);
   void WakeWaitersFor(const Object* object);
