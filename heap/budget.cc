@@ -93,7 +93,7 @@ void Budget::GiveUp(size_t wanted_bytes) {
 
 void Budget::Throw(size_t wanted_bytes) const {
   throw OutOfMemory("out of memory: the heap's budget is " + FormatBytes(ceiling_) + " and " +
-                    FormatBytes(live_) + " is live, which leaves too little" +
+                    FormatBytes(live_ != 0 ? live_ : used_) + " is live, which leaves too little" +
                     (wanted_bytes == 0 ? "" : " to allocate " + FormatBytes(wanted_bytes)));
 }
 

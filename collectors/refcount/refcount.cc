@@ -22,7 +22,10 @@ class Refcount final : public CellCollector {
   std::unique_ptr<CollectorState> NewState(Thread& /*thread*/) override {
     return std::make_unique<State>();
   }
-  void OnSpecial(Thread& thread, Object* object) override { specials_.Add({object, thread.id()}); }
+  void OnSpecial(Thread& thread, Object* object) override {
+    specials_.Add({object, thread.id()});
+    heap().budget().ChargeOwned(entry_bytes_);
+  }
   SpecialList ListSpecials() override { return specials_.List(); }
   Object* ReadWeak(Thread& /*thread*/, Ephemeron& ephemeron, Object* Ephemeron::* which) override {
     return specials_.Read(ephemeron, which);
@@ -56,7 +59,11 @@ class Refcount final : public CellCollector {
     ForEach([&](Object* object) {
       if (object->header() >= header::kOneCount) held_from_outside.objects.push_back(object);
     });
-    specials_.Replace(Mark(world, held_from_outside, specials_.List()));
+    SpecialList specials = specials_.List();
+    const size_t before = specials.size();
+    specials = Mark(world, held_from_outside, std::move(specials));
+    specials_.Replace(specials);
+    heap().budget().RefundOwned((before - specials.size()) * entry_bytes_);
     world.BeginPhase("restore counts");
     live_.ForEachObject(arena_.extent(), [](Object* object, size_t /*size*/) {
       AdjustTargets(object, header::kOneCount);
@@ -126,7 +133,7 @@ class Refcount final : public CellCollector {
       heap().finalisers().Queue({&mine, 1});
       return;
     }
-    if (special) specials_.Remove(object);
+    if (special && specials_.Remove(object)) heap().budget().RefundOwned(entry_bytes_);
     ForEachCounted(object, drop);
     const Layout& layout = LayoutOf(object);
     const size_t size = SizeOf(object, layout);
@@ -136,6 +143,8 @@ class Refcount final : public CellCollector {
 
   bool collects_cycles_;
   SpecialTable specials_;
+  // What the table costs for each object. It is no part of the program's own live bytes.
+  size_t entry_bytes_ = heap().options().calibrate ? 0 : 48;
 };
 
 const bool kRefcountRegistered = RegisterCollector<Refcount>({

@@ -33,13 +33,13 @@ void SpecialTable::Add(Special special) {
   ShardOf(special.object).owners.emplace(special.object, special.owner);
 }
 
-void SpecialTable::Remove(Object* object) {
+bool SpecialTable::Remove(Object* object) {
   if (Object* key = KeyIfEphemeron(object)) {
     const std::lock_guard lock(ShardOf(key).lock);
     ShardOf(key).watchers.erase({key, static_cast<Ephemeron*>(object)});
   }
   const std::lock_guard lock(ShardOf(object).lock);
-  ShardOf(object).owners.erase(object);
+  return ShardOf(object).owners.erase(object) != 0;
 }
 
 std::vector<Object*> SpecialTable::ClearWatchers(Object* key) {

@@ -18,8 +18,9 @@ namespace gclab {
 class SpecialTable {
  public:
   void Add(Special special);
-  // Forgets a dead object. After this, nothing else can change an ephemeron.
-  void Remove(Object* object);
+  // Forgets a dead object. After this, nothing else can change an ephemeron. Returns false if a
+  // collection has already forgotten it.
+  bool Remove(Object* object);
 
   // Clears the ephemerons of a key whose count is zero, and returns the values that they counted.
   std::vector<Object*> ClearWatchers(Object* key);
