@@ -123,10 +123,11 @@ std::vector<std::string> Layers(const Plot& plot, const Plot::Series& series,
       layers.push_back(absl::StrCat(data, " using 2:1:", low,
                                     ":4 with xerrorbars pt 0 lc rgb '#000000' notitle"));
   } else if (plot.kind == Plot::kScatter || series.points.size() == 1) {
-    layers.push_back(absl::StrCat(data, " using 1:2 with points ps 1.1", marker, colour, title));
     if (intervals)
       layers.push_back(
           absl::StrCat(data, " using 1:2:", low, ":4 with yerrorbars pt 0", colour, " notitle"));
+    // Last, since an error bar blanks out what is under its middle.
+    layers.push_back(absl::StrCat(data, " using 1:2 with points ps 1.1", marker, colour, title));
   } else {
     if (intervals)
       layers.push_back(absl::StrCat(data, " using 1:", low,
