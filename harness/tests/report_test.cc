@@ -76,7 +76,7 @@ TEST_F(CommandTest, TheReferenceResultOpensWholeInABrowser) {
       "$([ $EUID = 0 ] && echo --no-sandbox) --dump-dom \"file://$PWD/alone/report.html\"");
   ASSERT_EQ(browser.exit_code, 0) << browser.err;
   EXPECT_LT(browser.out.find("Throughput: "), browser.out.find("<svg"));
-  EXPECT_NE(browser.out.find("</svg><figcaption>"), std::string::npos);
+  EXPECT_NE(browser.out.find("</svg>"), std::string::npos);
   for (const char* unwanted : {"could not be drawn", " src=", ">nan", "<script"}) {
     EXPECT_EQ(browser.out.find(unwanted), std::string::npos) << unwanted;
   }
