@@ -228,7 +228,12 @@ Experiment ExperimentDraft::Resolve() const {
       InputHash(name, settings);
     }
   }
-  experiment.collectors = SeriesFor(or_else(collectors, Collectors().Names()), collector_options);
+  std::vector<std::string> every = Collectors().Names();
+  // Faulting in the memory that a floor needs would be much of a quick comparison.
+  std::erase_if(every, [&](const std::string& name) {
+    return quick && !Collectors().Find(name).capabilities.collects;
+  });
+  experiment.collectors = SeriesFor(or_else(collectors, every), collector_options);
   experiment.heaps = or_else(heaps, quick ? factors({2, 4}) : factors({1.5, 2, 3, 4, 6}));
   experiment.threads = or_else(threads, {1, quick ? std::clamp(UsableCores(), 2U, 4U) : 1});
   KeepFirstOfEach(experiment.variants,
