@@ -31,8 +31,7 @@ class CellCollector : public ArenaCollector {
   }
 
   void ForEachObject(StoppedWorld& /*world*/, absl::FunctionRef<void(Object*)> visit) override {
-    cells_.ForEach(visit);
-    large_.ForEach(visit);
+    ForEach(visit);
   }
 
   std::unique_ptr<CollectorState> NewState(Thread& /*thread*/) override {
@@ -46,6 +45,12 @@ class CellCollector : public ArenaCollector {
   };
 
   Object* ResolveSmall(uintptr_t address) const override { return cells_.Resolve(address); }
+
+  template <class Visit>
+  void ForEach(Visit visit) {
+    cells_.ForEach(visit);
+    large_.ForEach(visit);
+  }
 
   // Makes the memory of a dead object available at once.
   [[gnu::always_inline]] void Free(Thread& thread, Object* object, const Layout& layout,

@@ -27,6 +27,9 @@ class RegionCollector : public ArenaCollector {
 
   Object* ResolveSmall(uintptr_t address) const override { return live_.Resolve(address); }
 
+  // Roughly what could still be allocated, in new blocks and in holes.
+  size_t Spare() const { return arena_.room() + region_.filed_bytes(); }
+
   // Enters what the thread allocated from one buffer in the live map.
   void RetireBuffer(Thread& thread, Mobility mobility);
   // Sweeps at once. The live bytes include the large objects.

@@ -91,8 +91,6 @@ class Concurrent final : public RegionCollector {
     std::optional<Marker> assistant;
   };
 
-  size_t Spare() const { return arena_.room() + region_.filed_bytes(); }
-
   void Shade(Thread& thread, Object* object) {
     if (object == nullptr || marks_.Has(object)) return;
     std::vector<Object*>& shaded = thread.state<State>().shaded.objects;

@@ -122,7 +122,6 @@ class Generational final : public RegionCollector {
   };
 
   size_t threads() const { return std::max<size_t>(heap().safepoints().attached(), 1); }
-  size_t Spare() const { return arena_.room() + region_.filed_bytes(); }
 
   // The most that one nursery may take, in whole blocks.
   size_t Affordable(const Young& young) const {
@@ -174,9 +173,9 @@ class Generational final : public RegionCollector {
     return Spare() >= std::min(2 * survived * threads(), spare_after_full_ / 4);
   }
 
+  // The thread's buffers are retired.
   size_t Scavenge(Thread& thread) {
     Young& young = thread.state<Young>();
-    Retire(thread);
     if (young.untraced_left > 0) return PromoteWhole(thread);
     const auto found =
         young.scavenger.Scavenge(thread, young.nursery, young.remembered, young.copy);

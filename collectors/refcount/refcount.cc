@@ -1,5 +1,4 @@
 #include <bit>
-#include <optional>
 
 #include "collectors/refcount/special_table.h"
 #include "heap/cell_collector.h"
@@ -75,12 +74,6 @@ class Refcount final : public CellCollector {
   struct State : Lists {
     WorkStack<> dead;
   };
-
-  template <class Visit>
-  void ForEach(Visit visit) {
-    cells_.ForEach(visit);
-    large_.ForEach(visit);
-  }
 
   template <class Visit>
   static void ForEachCounted(Object* object, Visit visit) {
