@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(Toml REQUIRED IMPORTED_TARGET tomlplusplus)
+find_library(Judy Judy REQUIRED)
 
 add_subdirectory(metrics)
 add_subdirectory(statistics)
@@ -13,15 +14,16 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
 endif()
 set_source_files_properties(version.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_DEFINITIONS "GCLAB_VERSION=\"${PROJECT_VERSION}\";GCLAB_COMMIT=\"${commit}\"")
+  COMPILE_DEFINITIONS "GCLAB_COMMIT=\"${commit}\"")
 
-gclab_sources(sources running results sweep report)
+gclab_sources(sources running results sweep report recipes)
 add_library(gclab_harness STATIC command.cc files.cc plugins.cc version.cc ${sources})
 set_target_properties(gclab_harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_compile_options(gclab_harness PRIVATE -O1)
 target_link_libraries(gclab_harness
-  PUBLIC gclab_workloads gclab_metrics gclab_statistics nlohmann_json::nlohmann_json absl::time
-  PRIVATE PkgConfig::Toml ${CMAKE_DL_LIBS})
+  PUBLIC gclab_workloads gclab_validator gclab_metrics gclab_statistics
+    nlohmann_json::nlohmann_json absl::time
+  PRIVATE PkgConfig::Toml ${Judy} ${CMAKE_DL_LIBS})
 
 gclab_sources(commands commands)
 add_executable(gclab main.cc ${commands})
@@ -34,8 +36,9 @@ target_link_libraries(gclab PRIVATE gclab_harness CLI11::CLI11)
 
 gclab_add_test(harness_tests harness gclab_harness)
 if(TARGET harness_tests)
-  add_library(faulty_plugin MODULE tests/plugin/faulty.cc)
-  target_link_libraries(faulty_plugin PRIVATE gclab_workloads)
+  file(GLOB plugin_sources CONFIGURE_DEPENDS tests/plugin/*)
+  gclab_add_plugin(faulty_plugin ${plugin_sources})
+  target_compile_options(faulty_plugin PRIVATE -O1)
   add_dependencies(harness_tests gclab faulty_plugin)
   target_compile_definitions(harness_tests PRIVATE GCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     GCLAB_COMMAND="$<TARGET_FILE:gclab>" GCLAB_TEST_PLUGIN="$<TARGET_FILE:faulty_plugin>")

@@ -59,7 +59,7 @@ void RejectLeftovers(const CLI::App& app) {
 
 ExitCode Dispatch(int argc, char** argv) {
   CLI::App app("A testbed for comparing garbage collectors.", "gclab");
-  app.set_version_flag("--version", std::string("gclab ") + kVersion);
+  app.set_version_flag("--version", "gclab " GCLAB_VERSION);
   app.allow_extras()->require_subcommand(0, 1);
   app.get_formatter()->column_width(34);
 

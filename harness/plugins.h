@@ -5,8 +5,8 @@
 
 namespace gclab {
 
-// Loads a shared object, whose collectors and workloads register themselves. Loading a file again
-// does nothing. Throws UsageError with the reason.
+// Loads a shared object, whose collectors, workloads and types register themselves. Loading a file
+// again does nothing. Throws UsageError with the reason.
 void LoadPlugin(const std::filesystem::path& file);
 
 // Absolute paths, in the order of loading.

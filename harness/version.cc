@@ -2,7 +2,6 @@
 
 namespace gclab {
 
-const char* const kVersion = GCLAB_VERSION;
 const char* const kCommit = GCLAB_COMMIT;
 
 }  // namespace gclab

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "shapes/version.h"
+
 namespace gclab {
 
-extern const char* const kVersion;
 // Empty outside a git checkout.
 extern const char* const kCommit;
 

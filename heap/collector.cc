@@ -19,6 +19,7 @@ void Collector::Collect(Thread& thread, const CollectionRequest& request) {
     });
     heap_.budget().Collected(request, live_bytes, world.allocated_bytes());
     OnResized();
+    if (HeapObserver* observer = heap_.options().observer) observer->OnCollected();
     heap_.events().CountCollection();
     ++full_collections_;
     if (request.thorough) ++thorough_collections_;

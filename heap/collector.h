@@ -10,6 +10,7 @@
 #include "heap/budget.h"
 #include "heap/collector_info.h"
 #include "heap/heap.h"
+#include "heap/observer.h"
 #include "heap/stopped_world.h"
 #include "heap/thread.h"
 
@@ -19,15 +20,6 @@ struct Allocation {
   size_t size;
   Mobility mobility;
   Layout::Contents contents;
-};
-
-// A reference that is about to change. A root count has no holder. Neither it nor a reference in a
-// custom container has a slot, and then one of the two values is null.
-struct Write {
-  Object* holder = nullptr;
-  Object** slot = nullptr;
-  Object* old_value = nullptr;
-  Object* new_value = nullptr;
 };
 
 // A collector's policy. The first four functions are all that a stop-the-world collector needs.

@@ -27,6 +27,9 @@ struct Capabilities {
   // Measures live bytes for `--heap 3x`. It must be exact, and free at once, so that it rarely
   // collects.
   bool calibrates = false;
+  // Runs the passes that record a trace or measure false retention. It must have precise roots,
+  // move nothing, and collect only in a pause.
+  bool records = false;
   bool threads = true;
   bool several_heaps = true;
   bool weak_references = true;

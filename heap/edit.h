@@ -25,7 +25,8 @@ class Edit {
   Edit& operator=(const Edit&) = delete;
   ~Edit() {
     thread_.edit_ = outer_;
-    if (claimed_) holder_->Clear(header::kClaimed);
+    if (needs_end_) [[unlikely]]
+      EndSlowly();
   }
 
   template <Reference R>
@@ -54,10 +55,12 @@ class Edit {
 
  private:
   void BeginSlowly();
+  void EndSlowly() noexcept;
 
   Thread& thread_;
   Object* holder_;
   Edit* outer_;
+  bool needs_end_ = false;
   bool claimed_ = false;
 };
 

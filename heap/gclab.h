@@ -7,6 +7,7 @@
 #include "heap/held.h"
 #include "heap/mutator.h"
 #include "heap/owned_memory.h"
+#include "heap/retention.h"
 #include "heap/root.h"
 #include "heap/weak_table.h"
 #include "shapes/errors.h"

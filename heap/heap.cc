@@ -142,6 +142,7 @@ void Heap::Join(Thread& thread) {
 
 void Heap::Depart(Thread& thread) {
   ThreadLog& log = thread.log_;
+  if (options_.observer != nullptr) options_.observer->OnDetach(thread);
   safepoints_.TakeTurn(&thread.record_, [&] {
     collector_->OnDetach(thread);
     for (const Mobility mobility : kMobilities) thread.RetireBuffer(mobility);
@@ -225,11 +226,15 @@ void Heap::Handshake(Thread* self, const char* name, absl::FunctionRef<void(Thre
 }
 
 void Heap::ForEachObject(Thread& self, absl::FunctionRef<void(Object*)> visit) {
+  Inspect(self, [&](StoppedWorld& world) { collector_->ForEachObject(world, visit); });
+}
+
+void Heap::Inspect(Thread& self, absl::FunctionRef<void(StoppedWorld&)> look) {
   self.CheckMayPoll();
   collector_->Quiesce(self);
   StopTheWorld(&self, "heap walk", "request", [&](StoppedWorld& world) {
     for (Thread* thread : world.threads()) collector_->Retire(*thread);
-    collector_->ForEachObject(world, visit);
+    look(world);
   });
 }
 

@@ -16,6 +16,7 @@
 #include "heap/pmc_lock.h"
 #include "heap/root_table.h"
 #include "heap/safepoints.h"
+#include "heap/scanner_audit.h"
 #include "heap/special.h"
 #include "heap/stopped_world.h"
 #include "heap/workers.h"
@@ -56,6 +57,8 @@ class Heap {
 
   // Visits each object that has not been reclaimed, dead or alive, with the world stopped.
   void ForEachObject(Thread& self, absl::FunctionRef<void(Object*)> visit);
+  // Runs `look` with the world stopped, and the heap ready to be walked.
+  void Inspect(Thread& self, absl::FunctionRef<void(StoppedWorld&)> look);
 
   // For collectors.
 
@@ -74,6 +77,7 @@ class Heap {
   SpecialRegistry& specials() { return specials_; }
   Finalisers& finalisers() { return finalisers_; }
   OwnedMemory& owned_memory() { return owned_memory_; }
+  ScannerAudit& scanner_audit() { return scanner_audit_; }
   LockWaits& lock_waits() { return lock_waits_; }
   uint64_t allocated_by_departed() const { return allocated_by_departed_; }
   // There are more mutators than cores.
@@ -104,6 +108,7 @@ class Heap {
   SpecialRegistry specials_;
   Finalisers finalisers_;
   OwnedMemory owned_memory_;
+  ScannerAudit scanner_audit_{*this};
   LockWaits lock_waits_;
   uint64_t allocated_by_departed_ = 0;
   mutable std::mutex abort_mutex_;

@@ -9,6 +9,8 @@
 
 namespace gclab {
 
+class HeapObserver;
+
 struct HeapOptions {
   // A name and any options: "generational:nursery=4M".
   std::string collector = std::string(kDefaultCollector);
@@ -30,6 +32,8 @@ struct HeapOptions {
   bool log_events = true;
   // How long a stop waits for a thread before it names the thread and gives up.
   Nanos safepoint_timeout = 30 * kSecond;
+  // It must outlive the heap.
+  HeapObserver* observer = nullptr;
 };
 
 }  // namespace gclab

@@ -26,6 +26,7 @@ void* OwnedMemory::Allocate(const Object* owner, size_t bytes) {
     if (Thread* thread = heap_.CurrentThread()) thread->RequestCollection();
   }
   if (heap_.options().verify) {
+    std::memset(block, kPoisonByte, bytes);
     const std::lock_guard lock(mutex_);
     blocks_[{owner, AddressOf(block)}] = bytes;
   }

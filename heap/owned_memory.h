@@ -12,6 +12,9 @@
 
 namespace gclab {
 
+// What fills new memory where a scanner is being checked.
+inline constexpr uint8_t kPoisonByte = 0xa5;
+
 // Memory that objects own outside the heap. It counts towards the budget, and so towards starting
 // a collection. While the heap is being verified, each block's owner is recorded.
 class OwnedMemory {

@@ -24,19 +24,19 @@ uintptr_t LowestStackAddress() {
   return AddressOf(lowest);
 }
 
-// Frames hold red zones and padding, and foreign code in a safe region may be writing to them.
-__attribute__((no_sanitize("address", "thread"), noinline)) uintptr_t Peek(uintptr_t address) {
-  return *reinterpret_cast<volatile uintptr_t*>(address);
-}
-
-void CopyRange(Range range, std::vector<uintptr_t>& words) {
+template <class Visit>
+void VisitRange(Range range, Visit visit) {
   constexpr uintptr_t kLowestMapped = 4096;
   for (uintptr_t at = range.begin; at < range.end; at += sizeof(uintptr_t)) {
-    if (const uintptr_t word = Peek(at); word >= kLowestMapped) words.push_back(word);
+    if (const uintptr_t word = PeekWord(at); word >= kLowestMapped) visit(StackWord{at, word});
   }
 }
 
 }  // namespace
+
+__attribute__((no_sanitize("address", "thread"), noinline)) uintptr_t PeekWord(uintptr_t address) {
+  return *reinterpret_cast<volatile uintptr_t*>(address);
+}
 
 __attribute__((no_sanitize("address"), noinline)) void ScrubStack() {
   std::array<char, 32768> below;
@@ -67,18 +67,21 @@ Stack::Stack(uintptr_t top) {
 }
 
 void Stack::CopyWords(std::vector<uintptr_t>& words) const {
-  [[maybe_unused]] const size_t first = words.size();
-  CopyRange({frozen_at_, bounds_.end}, words);
+  ForEachWord([&](StackWord word) { words.push_back(word.value); });
+}
+
+void Stack::ForEachWord(absl::FunctionRef<void(StackWord)> visit) const {
+  VisitRange({frozen_at_, bounds_.end}, [&](StackWord word) {
+    visit(word);
 #if GCLAB_ASAN
-  // ASan moves locals to fake frames, which the real frames point to.
-  for (size_t index = first, real = words.size(); index < real; ++index) {
+    // ASan moves locals to fake frames, which the real frames point to.
     void* begin = nullptr;
     void* end = nullptr;
-    if (__asan_addr_is_in_fake_stack(fake_stack_, At(words[index]), &begin, &end) != nullptr) {
-      CopyRange({AddressOf(begin), AddressOf(end)}, words);
+    if (__asan_addr_is_in_fake_stack(fake_stack_, At(word.value), &begin, &end) != nullptr) {
+      VisitRange({AddressOf(begin), AddressOf(end)}, visit);
     }
-  }
 #endif
+  });
 }
 
 uintptr_t Stack::Real(const void* address) const {

@@ -12,6 +12,14 @@ namespace gclab {
 // the stack's last thread, left there would be taken for roots.
 void ScrubStack();
 
+// Reads memory that may be padding or a sanitizer's red zone, or that foreign code is writing to.
+uintptr_t PeekWord(uintptr_t address);
+
+struct StackWord {
+  uintptr_t address = 0;
+  uintptr_t value = 0;
+};
+
 // The frames of one thread, from where it attached downwards.
 class Stack {
  public:
@@ -23,6 +31,7 @@ class Stack {
 
   // Appends each word that could be an address. Only while the thread is inside Freeze.
   void CopyWords(std::vector<uintptr_t>& words) const;
+  void ForEachWord(absl::FunctionRef<void(StackWord)> visit) const;
 
   bool Holds(const void* address) const { return bounds_.Contains(Real(address)); }
 

@@ -5,6 +5,7 @@
 
 #include "heap/events.h"
 #include "heap/root_set.h"
+#include "heap/stack.h"
 
 namespace gclab {
 
@@ -27,6 +28,8 @@ class StoppedWorld {
   // Those, and the objects with root counts.
   RootSet Roots() const;
 
+  // Each stack word that keeps an object, where roots are conservative. It walks the whole heap.
+  void ForEachStackTarget(absl::FunctionRef<void(Thread&, StackWord, Object*)> visit);
   // Moves each thread's special objects to the heap's registry.
   void GatherSpecials() const;
   uint64_t allocated_bytes() const;

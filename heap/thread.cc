@@ -21,11 +21,13 @@ Thread::Thread(Heap& heap, std::string name, uintptr_t stack_top)
       record_(*this, stack_top),
       heap_(heap),
       collector_(heap.collector()),
+      observer_(heap.options().observer),
       pmc_(Birth{Pmc::kValueHeader | header::kShared}, kThreadVtable, uint64_t{0}) {
   record_.name = std::move(name);
   pmc_.sync_data() = AddressOf(&record_);
-  if (heap.options().verify || heap.options().stress != 0)
+  if (heap.options().verify || heap.options().stress != 0 || observer_ != nullptr) {
     record_.poll = SafepointRecord::kEveryTime;
+  }
 }
 
 Thread::~Thread() = default;
@@ -56,6 +58,11 @@ void Thread::CheckMayPoll() const {
   if (edit_ != nullptr) throw MisuseError("an edit guard must not allocate, poll, lock or block");
 }
 
+void Thread::EnterSafepoint() {
+  CheckMayPoll();
+  if (observer_ != nullptr) observer_->OnSafepoint(*this);
+}
+
 void Thread::ThrowOffStack() {
   throw MisuseError(
       "a Local must live on the stack of its own thread, inside Heap::Attach; use a Root or a "
@@ -63,7 +70,7 @@ void Thread::ThrowOffStack() {
 }
 
 void Thread::PollSlowly() {
-  CheckMayPoll();
+  EnterSafepoint();
   if ((record_.requests() & SafepointRecord::kStop) != 0) {
     record_.stack.Freeze([&] {
       record_.Leave(SafepointRecord::kStopped);
@@ -82,7 +89,7 @@ void Thread::PollSlowly() {
 }
 
 void Thread::SafeRegion(absl::FunctionRef<void()> body) {
-  CheckMayPoll();
+  EnterSafepoint();
   record_.stack.Freeze([&] {
     record_.poll |= SafepointRecord::kInSafeRegion;
     Arm();
@@ -113,7 +120,7 @@ void Thread::Reenter(absl::FunctionRef<void()> body) {
 }
 
 void Thread::Collect() {
-  CheckMayPoll();
+  EnterSafepoint();
   collector_.Collect(*this, {.cause = "request", .thorough = true});
   RunFinalisers();
 }
@@ -134,15 +141,21 @@ void Thread::AddRoot(Object* object) {
   if (object == nullptr) return;
   heap_.root_table().Add(object);
   Retain<RootStyle::kAny>(object);
-  collector_.OnWrite(*this, {.new_value = object});
+  NoteRoot(nullptr, object);
 }
 
 void Thread::RemoveRoot(Object* object) {
   CheckAccess();
   if (object == nullptr) return;
   if (!heap_.root_table().Remove(object)) throw MisuseError("a root count went below zero");
-  collector_.OnWrite(*this, {.old_value = object});
+  NoteRoot(object, nullptr);
   Release<RootStyle::kAny>(object);
+}
+
+void Thread::NoteRoot(Object* removed, Object* added) {
+  const gclab::Write write = {.old_value = removed, .new_value = added};
+  if (observer_ != nullptr) observer_->OnWrite(*this, write);
+  collector_.OnWrite(*this, write);
 }
 
 void Thread::AddRoots(RootSet& roots) {

@@ -25,6 +25,7 @@ namespace gclab {
 class Collector;
 class Edit;
 class Heap;
+class HeapObserver;
 
 // A collector derives from this to keep something for each thread.
 struct CollectorState {
@@ -215,6 +216,7 @@ class Thread {
   void CollectUntil(size_t wanted_bytes, absl::FunctionRef<bool()> attempt);
   void NoteWriteSlowly(Object* holder, Object** slot, Object* old_value, Object* new_value);
   void CheckSharedWrite(Object* holder);
+  void NoteRoot(Object* removed, Object* added);
   void ReleaseLast(Object* object) noexcept;
   void PollSlowly();
   void ChangePmc(Pmc* pmc, const PmcVtable& vtable, uint64_t shape_word, uint64_t data);
@@ -224,6 +226,8 @@ class Thread {
   void Arm();
   void CheckAccess() const;
   void CheckMayPoll() const;
+  // Checks that the thread may be at a safepoint, and tells the observer.
+  void EnterSafepoint();
   [[noreturn]] static void ThrowOffStack();
   [[noreturn]] static void ThrowBadCounts(size_t used, size_t capacity);
 
@@ -242,6 +246,7 @@ class Thread {
   std::unique_ptr<CollectorState> state_;
   Heap& heap_;
   Collector& collector_;
+  HeapObserver* observer_;
   Pmc pmc_;
   std::thread::id system_id_ = std::this_thread::get_id();
   SpecialList specials_;

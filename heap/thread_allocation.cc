@@ -36,6 +36,8 @@ void* Thread::AllocateSlowly(size_t size, Mobility mobility, Layout::Contents co
     ++allocated_objects_;
     allocated_bytes_ += size;
   }
+  if (contents == Layout::kCustom && heap_.options().verify) heap_.scanner_audit().Forget(memory);
+  if (observer_ != nullptr) observer_->OnAllocate(*this, memory, size);
   return memory;
 }
 
@@ -84,13 +86,21 @@ uint64_t Thread::allocated_bytes() const {
 }
 
 void Thread::RegisterSpecial(Object* object) {
-  if (!object->Set(header::kSpecial)) collector_.OnSpecial(*this, object);
+  const bool weak = LayoutOf(object).Is(Layout::kEphemeron);
+  if (!(weak ? heap_.capabilities().weak_references : heap_.capabilities().finalisers)) {
+    throw Unsupported("collector '" + heap_.options().collector + "' has no " +
+                      (weak ? "weak references" : "finalisers or destructors"));
+  }
+  if (object->Set(header::kSpecial)) return;
+  if (observer_ != nullptr) observer_->OnSpecial(*this, object);
+  collector_.OnSpecial(*this, object);
 }
 
 void Thread::ConstructPinned(void* memory, uint64_t word, size_t size,
                              absl::FunctionRef<void()> construct) {
   std::memset(memory, 0, size);
   auto* object = new (memory) Object(Birth{word});
+  if (heap_.options().verify) heap_.scanner_audit().StartEmpty(object);
   PinRecord pin = {object, pins_, PinRecord::kUnfinished};
   pins_ = &pin;
   const absl::Cleanup unpin = [&] { pins_ = pin.outer; };

@@ -14,7 +14,12 @@
 namespace gclab {
 
 void Thread::NoteWriteSlowly(Object* holder, Object** slot, Object* old_value, Object* new_value) {
-  if (barrier_mask_ == header::kValid && record_.requests() != 0) CheckAccess();
+  if (barrier_mask_ == header::kValid && record_.requests() != 0) [[unlikely]] {
+    CheckAccess();
+    const gclab::Write write = {holder, slot, old_value, new_value};
+    if (heap_.options().verify) heap_.scanner_audit().Count(write);
+    if (observer_ != nullptr) observer_->OnWrite(*this, write);
+  }
   ++log_.slow_stores;
   const uint64_t word = holder->header();
   if ((word & header::kShared) != 0) {
@@ -33,8 +38,9 @@ void Thread::CheckSharedWrite(Object* holder) {
     const bool covers = IsPmc(holder) ? pin->object == holder : pin->object->shared();
     if (pin->kind == PinRecord::kHeld && covers) return;
   }
-  throw HeapCorrupt("racy-scanner: thread '" + record_.name + "' changed a shared " +
-                    ShapeOf(holder).name + " without holding the PMC that guards it");
+  throw ScannerFault({Fault::kRacyScanner, ShapeOf(holder).name, "",
+                      "thread '" + record_.name +
+                          "' changed a shared object without holding the PMC that guards it"});
 }
 
 void Thread::Share(Object* object) {

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "heap/collector.h"
+#include "heap/retention.h"
 #include "heap/tracing/marker.h"
 #include "shapes/errors.h"
 #include "shapes/slots.h"
@@ -52,14 +53,6 @@ class EdgeChecker final : public Scanner {
     }
   }
 
-  void Bare(Object* target) override {
-    Slot(&target);
-    if (target != nullptr && !target->Has(header::kPinned)) {
-      Fail(when_, Describe(holder_) + " reports " + Describe(target) +
-                      " by value, but did not get it from Edit::AddBare");
-    }
-  }
-
  private:
   const AddressSet& objects_;
   const char* when_;
@@ -97,7 +90,16 @@ AddressSet Verifier::CheckStructure(const char* when) const {
     if (!objects.Insert(object)) Fail(when, Describe(object) + " is listed twice");
   });
   EdgeChecker checker(objects, when);
-  heap_.collector().ForEachObject(world_, [&](Object* object) { checker.Check(object); });
+  absl::flat_hash_set<uintptr_t> custom_slots;
+  heap_.collector().ForEachObject(world_, [&](Object* object) {
+    if (LayoutOf(object).contents == Layout::kCustom) {
+      if (auto finding = heap_.scanner_audit().Check(object, objects, custom_slots)) {
+        finding->path = WhyAlive(heap_, world_, object).Text();
+        throw ScannerFault(std::move(*finding));
+      }
+    }
+    checker.Check(object);
+  });
   const RootSet roots = world_.Roots();
   for (const Object* root : PacketOf(roots).objects) {
     if (!objects.Contains(root)) {
@@ -109,23 +111,9 @@ AddressSet Verifier::CheckStructure(const char* when) const {
 
 void Verifier::ResolveWords() {
   roots_.words.clear();
-  std::vector<std::pair<uintptr_t, Thread*>> words;
-  for (Thread* thread : world_.threads()) {
-    RootSet own;
-    thread->AddRoots(own);
-    for (const uintptr_t word : own.words) words.emplace_back(word, thread);
-  }
-  if (words.empty()) return;
-  std::ranges::sort(words);
-  heap_.collector().ForEachObject(world_, [&](Object* object) {
-    const Range extent = {AddressOf(object), AddressOf(object) + SizeOf(object)};
-    auto word =
-        std::ranges::lower_bound(words, std::pair<uintptr_t, Thread*>(extent.begin, nullptr));
-    for (; word != words.end() && extent.Contains(word->first); ++word) {
-      if (!heap_.collector().StackKeeps(*word->second, object)) continue;
-      roots_.pinned.push_back(object);
-      roots_.words.push_back(word->first);
-    }
+  world_.ForEachStackTarget([&](Thread& /*thread*/, StackWord word, Object* object) {
+    roots_.pinned.push_back(object);
+    roots_.words.push_back(word.value);
   });
 }
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "shapes/version.h"
+
 namespace gclab {
 
 inline constexpr size_t kGranule = 8;

@@ -2,7 +2,7 @@
 
 namespace gclab {
 
-void ScanObject(Object* object, Scanner& scanner) {
+void ScanDescribedSlots(Object* object, Scanner& scanner) {
   const Shape& shape = ShapeOf(object);
   const uintptr_t base = AddressOf(object);
   for (const uint32_t offset : shape.references) scanner.Slot(At<Object*>(base + offset));
@@ -15,7 +15,11 @@ void ScanObject(Object* object, Scanner& scanner) {
       }
     }
   }
-  if (shape.scan != nullptr) shape.scan(object, scanner);
+}
+
+void ScanObject(Object* object, Scanner& scanner) {
+  ScanDescribedSlots(object, scanner);
+  if (const auto scan = ShapeOf(object).scan) scan(object, scanner);
 }
 
 Object* ObjectContaining(uintptr_t begin, uintptr_t address) {

@@ -33,6 +33,8 @@ inline std::span<Object*> ElementSlots(Object* object, const Layout& layout) {
 // Reports every strong reference of any object. Slower than ForEachSlot, but keeps tagged and bare
 // references apart.
 void ScanObject(Object* object, Scanner& scanner);
+// The same without the custom scanner.
+void ScanDescribedSlots(Object* object, Scanner& scanner);
 
 // From the last field to the first, so that a stack of work pops them in order.
 template <class Visit>

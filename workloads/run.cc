@@ -168,6 +168,9 @@ RunResult RunWorkload(const RunSpec& spec) {
     fail(Outcome::kOutOfMemory, "out of memory: the system refused memory outside the heap");
   } catch (const Unsupported& error) {
     fail(Outcome::kUnsupported, error.what());
+  } catch (const ScannerFault& error) {
+    fail(Outcome::kWrong, error.what());
+    result.finding = error.finding;
   } catch (const HeapCorrupt& error) {
     fail(Outcome::kWrong, error.what());
   } catch (const std::exception& error) {

@@ -10,6 +10,7 @@
 #include "heap/events.h"
 #include "heap/heap_options.h"
 #include "heap/options.h"
+#include "heap/scanner_fault.h"
 #include "workloads/request_log.h"
 
 namespace gclab {
@@ -26,7 +27,8 @@ enum class Outcome : uint8_t { kOk, kOutOfMemory, kWrong, kCrash, kUnsupported }
 
 struct RunResult {
   Outcome outcome = Outcome::kOk;
-  std::string message;  // The cause of any other outcome.
+  std::string message;             // The cause of any other outcome.
+  std::optional<Finding> finding;  // If `verify` blames a scanner.
   uint64_t checksum = 0;
   bool checksum_checked = false;  // Against the workload's own answer.
   Nanos start = 0;                // The timed region, as Now() readings.

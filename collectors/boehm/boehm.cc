@@ -46,6 +46,7 @@ class Boehm final : public Collector, private Liveness {
   size_t CollectStopped(StoppedWorld& world, const CollectionRequest& /*request*/) override {
     world.BeginPhase("roots");
     RootSet roots = world.Roots();
+    BoehmRuntime::AddEndsOfArrays(roots.words);
     for (const Object* object : PacketOf(roots).objects) roots.words.push_back(AddressOf(object));
     world.BeginPhase("mark");
     // The work is on Boehm's own threads, whose clocks cannot be read, but nothing else is running.

@@ -152,7 +152,7 @@ void* BoehmRuntime::AllocateBatch(size_t size, Layout::Contents contents) {
   return list;
 }
 
-void BoehmRuntime::Collect(std::vector<uintptr_t>& roots, absl::FunctionRef<void()> after_marking) {
+void BoehmRuntime::AddEndsOfArrays(std::vector<uintptr_t>& roots) {
   for (size_t index = 0, given = roots.size(); index < given; ++index) {
     auto* before = static_cast<Object*>(GC_base(At(roots[index] - 1)));
     if (before != nullptr && before->Has(header::kValid) && IsShape(before->shape_id()) &&
@@ -160,6 +160,9 @@ void BoehmRuntime::Collect(std::vector<uintptr_t>& roots, absl::FunctionRef<void
       roots.push_back(AddressOf(before));
     }
   }
+}
+
+void BoehmRuntime::Collect(std::vector<uintptr_t>& roots, absl::FunctionRef<void()> after_marking) {
   instance.roots = &roots;
   instance.after_marking = &after_marking;
   OnBoehmThread([] {

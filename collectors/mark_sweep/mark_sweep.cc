@@ -16,7 +16,8 @@ class MarkSweep final : public CellCollector {
 const bool kMarkSweepRegistered = RegisterCollector<MarkSweep>({
     .name = "mark-sweep",
     .summary = "Size classes, parallel marking and lazy sweeping",
-    .capabilities = {.root_styles = {RootStyle::kPrecise, RootStyle::kConservative}},
+    .capabilities = {.root_styles = {RootStyle::kPrecise, RootStyle::kConservative},
+                     .records = true},
 });
 
 }  // namespace

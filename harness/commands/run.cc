@@ -28,6 +28,8 @@ class RunCommand : public Command {
     arguments.Switch("--verify", heap.verify, "Check the whole heap around each collection");
     arguments.Integer("--stress", heap.stress, 1, std::numeric_limits<int64_t>::max(),
                       "Collect at every Nth allocation");
+    arguments.Switch("--retention", order_.retention,
+                     "Add the bytes falsely retained and pinned to the facts, from untimed runs");
     arguments.Number("--timeout", "SECONDS", order_.timeout_seconds, 0.001, kMaxTimeout,
                      "Default: 600");
     arguments.Text("--trace", "FILE", order_.trace_file, "Write Chrome trace JSON, for Perfetto");

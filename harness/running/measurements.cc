@@ -188,8 +188,19 @@ Json NoMeasurements(const std::string& outcome, const std::string& message) {
   return record;
 }
 
+Json JsonOf(const Finding& finding) {
+  return {{"id", IdOf(finding.fault)},
+          {"type", finding.type},
+          {"place", finding.place},
+          {"detail", finding.detail},
+          {"operations", finding.operations},
+          {"path", finding.path},
+          {"remedy", RemedyFor(finding.fault)}};
+}
+
 Json MeasurementsOf(const RunResult& result, bool logged) {
   Json record = NoMeasurements(NameOf(result.outcome), result.message);
+  if (result.finding) record["findings"] = Json::array({JsonOf(*result.finding)});
   if (result.start == 0) return record;
   const EventLog& events = result.events;
   uint64_t bytes = 0;

@@ -14,4 +14,6 @@ Json MeasurementsOf(const RunResult& result, bool logged);
 // The same fields for a run that gave nothing back.
 Json NoMeasurements(const std::string& outcome, const std::string& message);
 
+Json JsonOf(const Finding& finding);
+
 }  // namespace gclab

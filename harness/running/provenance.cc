@@ -46,7 +46,7 @@ std::string CpuModel() {
 }  // namespace
 
 const Json& BuildIdentity() {
-  static const Json build = {{"version", kVersion},
+  static const Json build = {{"version", GCLAB_VERSION},
                              {"commit", kCommit},
 #ifdef __clang__
                              {"compiler", __VERSION__},

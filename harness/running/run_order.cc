@@ -114,6 +114,7 @@ std::vector<std::string> RunArguments(const RunOrder& order) {
   add_if(heap.verify, {"--verify"});
   add_if(heap.stress != 0, {"--stress", absl::StrCat(heap.stress)});
   add_if(heap.expected_bytes != 0, {"--touch", SpellBytes(heap.expected_bytes)});
+  add_if(order.retention, {"--retention"});
   add_if(!heap.log_events, {"--no-events"});
   add_if(order.timeout_seconds != kDefaultTimeout,
          {"--timeout", absl::StrCat(order.timeout_seconds)});

@@ -18,6 +18,7 @@
 #include "harness/running/provenance.h"
 #include "heap/budget.h"
 #include "shapes/errors.h"
+#include "workloads/probe.h"
 
 namespace gclab {
 namespace {
@@ -85,7 +86,12 @@ Json RunHere(const RunOrder& order) {
   Json record = IdentityOf(order);
   RunSpec spec = order.spec;
   spec.heap.touch_pages = true;
-  const RunResult result = WithOutputDiverted([&] { return RunWorkload(spec); });
+  const RunResult result = WithOutputDiverted([&] {
+    RunResult timed = RunWorkload(spec);
+    if (timed.outcome != Outcome::kOk) return timed;
+    if (order.retention) timed.facts.merge(MeasureConservatism(spec));
+    return timed;
+  });
   record.update(MeasurementsOf(result, spec.heap.log_events));
   const std::string title =
       record["variant"].get<std::string>() + " under " + SeriesLabel(spec.heap.collector);

@@ -1,0 +1,3 @@
+#include "mended.h"
+
+const bool kRegistered = RegisterType(RingRecipe<MendedRing>());

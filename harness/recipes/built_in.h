@@ -1,0 +1,10 @@
+#pragma once
+
+namespace gclab {
+
+// These add to Types().
+void RegisterContainerTypes();
+
+inline void RegisterBuiltInTypes() { RegisterContainerTypes(); }
+
+}  // namespace gclab

@@ -1,0 +1,52 @@
+#include "absl/strings/str_replace.h"
+#include "harness/files.h"
+#include "harness/tests/command_test.h"
+#include "shapes/version.h"
+
+namespace gclab::test {
+
+TEST_F(CommandTest, OnlyAPluginOfThisVersionLoads) {
+  ExpectRefusal("list --plugin " GCLAB_SOURCE_DIR "/README.md", "not a shared object");
+  ExpectRefusal("list --plugin /bin/sh", "not built with gclab's headers");
+  WriteFile(folder_ / "old.so", absl::StrReplaceAll(ReadFile(GCLAB_TEST_PLUGIN),
+                                                    {{kGclabStamp, GCLAB_STAMP_PREFIX "0.0.9"}}));
+  ExpectRefusal("list --plugin old.so", "built for gclab 0.0.9");
+  ExpectRefusal("validate --plugin " GCLAB_TEST_PLUGIN, "no plugin registers a type");
+}
+
+TEST_F(CommandTest, WhatACollectorLacksIsUnsupported) {
+  const std::string lacking = " --plugin " GCLAB_TEST_PLUGIN " --collector lacking";
+  for (const char* run : {"run weak-cache", "run cycles", "run cache --threads 2"}) {
+    EXPECT_EQ(Gclab(run + lacking).exit_code, 4) << run;
+  }
+  EXPECT_EQ(Gclab("check --seeds 5" + lacking).exit_code, 0);
+}
+
+TEST_F(CommandTest, TheBuiltInScannersAreSound) {
+  const Finished validated = Gclab("validate --json");
+  EXPECT_EQ(validated.exit_code, 0) << validated.out;
+  EXPECT_GE(Json::parse(validated.out)["types"].size(), 14U);
+}
+
+TEST_F(CommandTest, CheckPrintsACommandThatRepeatsItsFailure) {
+  const Finished leaky = Gclab("check --collector refcount:cycles=off --threads 1 --json");
+  ASSERT_EQ(leaky.exit_code, 1);
+  const Json failure = Json::parse(leaky.out)["failure"];
+  EXPECT_EQ(failure["symptom"], "garbage-kept");
+  EXPECT_LE(failure["steps"].size(), 6U);
+  const Finished again = Gclab(failure["command"].get<std::string>().substr(sizeof("gclab")));
+  EXPECT_EQ(again.exit_code, 1);
+  EXPECT_THAT(again.out, HasSubstr(failure["message"].get<std::string>()));
+}
+
+TEST_F(CommandTest, RetentionIsAFactOfARun) {
+  const auto facts = [&](const std::string& collector) {
+    return Json::parse(
+        Gclab("run binary-trees --set depth=10 --retention --json --collector " + collector)
+            .out)["facts"];
+  };
+  EXPECT_EQ(facts("compacting"), (Json{{"falsely_retained_bytes", 0}, {"pinned_bytes", 0}}));
+  EXPECT_GT(facts("generational")["pinned_bytes"], 0);
+}
+
+}  // namespace gclab::test

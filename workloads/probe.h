@@ -1,0 +1,18 @@
+#pragma once
+
+// Untimed runs that look closely at a workload.
+
+#include "workloads/run.h"
+#include "workloads/workload.h"
+
+namespace gclab {
+
+// A collector whose handles can be listed and whose objects stay put, chosen by capability.
+std::string PreciseStillCollector();
+
+// `falsely_retained_bytes` and `pinned_bytes`: the most of each at sampled allocations, on one
+// thread. The first is what the spec's collector can reach, less what precise roots reach at the
+// same allocation. Throws if a run fails.
+Facts MeasureConservatism(const RunSpec& spec);
+
+}  // namespace gclab
