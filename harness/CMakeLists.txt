@@ -21,7 +21,7 @@ add_library(gclab_harness STATIC command.cc files.cc plugins.cc version.cc ${sou
 set_target_properties(gclab_harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_compile_options(gclab_harness PRIVATE -O1)
 target_link_libraries(gclab_harness
-  PUBLIC gclab_workloads gclab_validator gclab_metrics gclab_statistics
+  PUBLIC gclab_every_workload gclab_validator gclab_metrics gclab_statistics
     nlohmann_json::nlohmann_json absl::time
   PRIVATE PkgConfig::Toml ${Judy} ${CMAKE_DL_LIBS})
 
@@ -46,8 +46,9 @@ endif()
 
 if(GCLAB_BUILD_BENCHMARKS)
   find_package(benchmark REQUIRED)
-  add_executable(gclab-microbenchmarks microbenchmarks/microbenchmarks.cc)
+  gclab_sources(sources microbenchmarks)
+  add_executable(gclab-microbenchmarks ${sources})
   set_target_properties(gclab-microbenchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  target_link_libraries(gclab-microbenchmarks PRIVATE gclab_workloads benchmark::benchmark)
+  target_link_libraries(gclab-microbenchmarks PRIVATE gclab_runtime benchmark::benchmark)
   add_test(NAME microbenchmarks COMMAND gclab-microbenchmarks --benchmark_min_time=0.001)
 endif()

@@ -19,7 +19,13 @@ class Edit {
       : thread_(thread), holder_(Raw(holder)), outer_(thread.edit_) {
     if (thread.NeedsBarrier(holder_)) [[unlikely]]
       BeginSlowly();
+// g++ 12 cannot always see that the destructor undoes this.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
     thread.edit_ = this;
+#pragma GCC diagnostic pop
   }
   Edit(const Edit&) = delete;
   Edit& operator=(const Edit&) = delete;

@@ -33,62 +33,79 @@ class Handle {
  public:
   Handle() = default;
   // Takes over a count that `counted` already has.
-  Handle(Thread& thread, Object* counted) : word_(counted), thread_(&thread) {
-    if constexpr (kStyle == RootStyle::kAny) thread.CheckOnStack(this);
-    if (in_table()) word_ = thread.handles().Acquire(counted);
+  [[gnu::always_inline]] Handle(Thread& thread, Object* counted)
+      : word_(counted),
+        owner_(AddressOf(&thread) |
+               (kStyle == RootStyle::kAny ? static_cast<uintptr_t>(thread.style()) : 0)) {
+    CheckPlace(owner_);
+    if (Is(RootStyle::kPrecise)) word_ = thread.handles().Acquire(counted);
   }
-  Handle(const Handle& other) {
-    if (other.thread_ == nullptr) return;
-    other.thread_->template Retain<kStyle>(other.get());
-    *this = Handle(*other.thread_, other.get());
+  [[gnu::always_inline]] Handle(const Handle& other) : word_(other.word_), owner_(other.owner_) {
+    CheckPlace(owner_);
+    if (Is(RootStyle::kPrecise)) word_ = thread().handles().Acquire(other.get());
+    if (Is(RootStyle::kCounted)) thread().template Retain<RootStyle::kCounted>(get());
   }
   // NOLINTNEXTLINE(performance-noexcept-move-constructor): a move off the stack is an error.
-  Handle(Handle&& other) { *this = std::move(other); }
+  [[gnu::always_inline]] Handle(Handle&& other) {
+    CheckPlace(other.owner_);
+    word_ = std::exchange(other.word_, nullptr);
+    owner_ = std::exchange(other.owner_, 0);
+  }
   Handle& operator=(const Handle& other) {
     if (this != &other) *this = Handle(other);
     return *this;
   }
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
-  Handle& operator=(Handle&& other) {
-    if constexpr (kStyle == RootStyle::kAny) {
-      if (other.thread_ != nullptr) other.thread_->CheckOnStack(this);
-    }
+  [[gnu::always_inline]] Handle& operator=(Handle&& other) {
+    CheckPlace(other.owner_);
     if (this == &other) return *this;
     Drop();
     word_ = std::exchange(other.word_, nullptr);
-    thread_ = std::exchange(other.thread_, nullptr);
+    owner_ = std::exchange(other.owner_, 0);
     return *this;
   }
   [[gnu::always_inline]] ~Handle() { Drop(); }
 
-  Object* get() const {
-    return thread_ != nullptr && in_table() ? *static_cast<Object**>(word_)
-                                            : static_cast<Object*>(word_);
+  [[gnu::always_inline]] Object* get() const {
+    return Is(RootStyle::kPrecise) ? *static_cast<Object**>(word_) : static_cast<Object*>(word_);
   }
 
   // Returns the target with its count, which this handle no longer has.
-  Object* Steal() {
-    if (thread_ == nullptr || in_table()) return get();
-    thread_ = nullptr;
+  [[gnu::always_inline]] Object* Steal() {
+    if (!Is(RootStyle::kCounted)) return get();
+    owner_ = 0;
     return static_cast<Object*>(std::exchange(word_, nullptr));
   }
 
  private:
-  bool in_table() const {
-    return (kStyle == RootStyle::kAny ? thread_->style() : kStyle) == RootStyle::kPrecise;
-  }
+  static constexpr uintptr_t kStyleBits = 3;
+  static_assert(static_cast<int>(RootStyle::kPrecise) == 1 &&
+                static_cast<int>(RootStyle::kCounted) == 2);
 
+  static Thread& ThreadIn(uintptr_t owner) {
+    return *At<Thread>(kStyle == RootStyle::kAny ? owner & ~kStyleBits : owner);
+  }
+  Thread& thread() const { return ThreadIn(owner_); }
+  // For the two styles that need work. A handle that never had a thread has neither.
+  [[gnu::always_inline]] bool Is(RootStyle style) const {
+    return kStyle == RootStyle::kAny ? (owner_ & static_cast<uintptr_t>(style)) != 0
+                                     : kStyle == style && owner_ != 0;
+  }
+  [[gnu::always_inline]] void CheckPlace(uintptr_t owner) const {
+    if (kStyle == RootStyle::kAny && owner != 0) ThreadIn(owner).CheckOnStack(this);
+  }
   [[gnu::always_inline]] void Drop() {
-    if (thread_ == nullptr) return;
-    if (in_table()) {
-      thread_->handles().Release(static_cast<Object**>(word_));
-    } else {
-      thread_->Release<kStyle>(static_cast<Object*>(word_));
+    if (kStyle == RootStyle::kAny && (owner_ & kStyleBits) == 0) return;
+    if (Is(RootStyle::kPrecise)) {
+      thread().handles().Release(static_cast<Object**>(word_));
+    } else if (Is(RootStyle::kCounted)) {
+      thread().template Release<RootStyle::kCounted>(static_cast<Object*>(word_));
     }
   }
 
   void* word_ = nullptr;
-  Thread* thread_ = nullptr;
+  // The thread. Under kAny its style is in the low bits, which saves a load at each use.
+  uintptr_t owner_ = 0;
 };
 
 // Trivially copyable, so that it travels in a register.
@@ -113,11 +130,18 @@ class Local {
  public:
   Local() = default;
   Local(std::nullptr_t) {}
+  // Declared only to be inlined, without which a Local lives in memory.
+  [[gnu::always_inline]] Local(const Local&) = default;
+  [[gnu::always_inline]] Local(Local&&) = default;  // NOLINT(performance-noexcept-move-constructor)
+  Local& operator=(const Local&) = default;
+  [[gnu::always_inline]] Local& operator=(Local&&) =
+      default;  // NOLINT(performance-noexcept-move-constructor)
+  [[gnu::always_inline]] ~Local() = default;
   template <std::derived_from<T> U>
   Local(Local<U, kStyle> other) : handle_(std::move(other.handle_)) {}
 
   // The pointer expires at the thread's next poll.
-  T* get() const { return static_cast<T*>(handle_.get()); }
+  [[gnu::always_inline]] T* get() const { return static_cast<T*>(handle_.get()); }
   T* operator->() const { return get(); }
   T& operator*() const { return *get(); }
   explicit operator bool() const { return get() != nullptr; }
@@ -128,7 +152,7 @@ class Local {
   template <RootStyle, class>
   friend class BasicMutator;
 
-  Local(Thread& thread, Object* counted) : handle_(thread, counted) {}
+  [[gnu::always_inline]] Local(Thread& thread, Object* counted) : handle_(thread, counted) {}
 
   detail::Handle<kStyle> handle_;
 };

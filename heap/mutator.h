@@ -45,9 +45,11 @@ class BasicMutator : public Base {
         new (memory) T(birth, AsPlain(), std::forward<Arguments>(arguments)...);
       });
     } else {
+      const std::array<Object*, sizeof...(Arguments)> given = {CountedBy(arguments)...};
       try {
         Construct<T>(memory, birth, Pass(std::forward<Arguments>(arguments))...);
       } catch (...) {
+        for (Object* target : given) this->template Release<kStyle>(target);
         this->Abandon(new (memory) Object(birth), Traits::kSize);
         throw;
       }
@@ -228,6 +230,15 @@ class BasicMutator : public Base {
     } else {
       return local.handle_.Steal();
     }
+  }
+
+  // What Pass would take a count of.
+  template <class Argument>
+  [[gnu::always_inline]] Object* CountedBy(const Argument& argument) const {
+    if constexpr (kIsLocal<Argument>) {
+      if (this->template counts<kStyle>()) return argument.get();
+    }
+    return nullptr;
   }
 
   template <class Argument>

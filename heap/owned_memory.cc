@@ -16,14 +16,21 @@ size_t Footprint(size_t bytes) { return RoundUp(bytes + kGranule, 2 * kGranule);
 
 OwnedMemory& OwnedMemoryOf(Thread& thread) { return thread.heap().owned_memory(); }
 
+void OwnedMemory::Charge(size_t bytes) {
+  heap_.budget().ChargeOwned(bytes);
+  if (!heap_.budget().overdrawn()) return;
+  if (Thread* thread = heap_.CurrentThread()) thread->RequestCollection();
+}
+
+void OwnedMemory::Refund(size_t bytes) noexcept { heap_.budget().RefundOwned(bytes); }
+
 void* OwnedMemory::Allocate(const Object* owner, size_t bytes) {
-  Budget& budget = heap_.budget();
-  budget.CheckPossible(bytes);
+  heap_.budget().CheckPossible(bytes);
+  Charge(Footprint(bytes));
   void* block = std::malloc(bytes);
-  if (block == nullptr) throw OutOfMemory("the system refused " + FormatBytes(bytes));
-  budget.ChargeOwned(Footprint(bytes));
-  if (budget.overdrawn()) {
-    if (Thread* thread = heap_.CurrentThread()) thread->RequestCollection();
+  if (block == nullptr) {
+    Refund(Footprint(bytes));
+    throw OutOfMemory("the system refused " + FormatBytes(bytes));
   }
   if (heap_.options().verify) {
     std::memset(block, kPoisonByte, bytes);
@@ -38,7 +45,7 @@ void OwnedMemory::Free(const Object* owner, void* block, size_t bytes) noexcept 
     const std::lock_guard lock(mutex_);
     blocks_.erase({owner, AddressOf(block)});
   }
-  heap_.budget().RefundOwned(Footprint(bytes));
+  Refund(Footprint(bytes));
   std::free(block);
 }
 

@@ -25,6 +25,10 @@ class OwnedMemory {
   void* Allocate(const Object* owner, size_t bytes);
   void Free(const Object* owner, void* block, size_t bytes) noexcept;
 
+  // For memory that something else has allocated.
+  void Charge(size_t bytes);
+  void Refund(size_t bytes) noexcept;
+
   std::vector<Range> BlocksOf(const Object* owner);
 
  private:
@@ -34,6 +38,21 @@ class OwnedMemory {
 };
 
 OwnedMemory& OwnedMemoryOf(Thread& thread);
+
+// Counts memory that a library allocates for an object, for as long as this member of it lasts.
+class OwnedCharge {
+ public:
+  OwnedCharge(Thread& thread, size_t bytes) : memory_(OwnedMemoryOf(thread)), bytes_(bytes) {
+    memory_.Charge(bytes);
+  }
+  OwnedCharge(const OwnedCharge&) = delete;
+  OwnedCharge& operator=(const OwnedCharge&) = delete;
+  ~OwnedCharge() { memory_.Refund(bytes_); }
+
+ private:
+  OwnedMemory& memory_;
+  size_t bytes_;
+};
 
 // The allocator of a container inside a heap object:
 //

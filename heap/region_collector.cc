@@ -22,7 +22,7 @@ void RegionCollector::RetireBuffer(Thread& thread, Mobility mobility) {
 void RegionCollector::Retire(Thread& thread) {
   for (const Mobility mobility : kMobilities) {
     RetireBuffer(thread, mobility);
-    region_.PutBack(thread.state<Cursors>().by_mobility[mobility], mobility);
+    region_.PutBack(thread.state<Cursors>().by_mobility[mobility]);
   }
 }
 

@@ -32,6 +32,12 @@ class RootTable {
     return true;
   }
 
+  bool Contains(Object* object) {
+    Shard& shard = ShardOf(object);
+    const std::lock_guard lock(shard.lock);
+    return shard.counts.contains(object);
+  }
+
   void CopyTo(std::vector<Object*>& objects) {
     for (Shard& shard : shards_) {
       const std::lock_guard lock(shard.lock);

@@ -5,6 +5,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "heap/range.h"
+#include "heap/sanitizers.h"
+#include "shapes/object.h"
 
 namespace gclab {
 
@@ -33,7 +35,9 @@ class Stack {
   void CopyWords(std::vector<uintptr_t>& words) const;
   void ForEachWord(absl::FunctionRef<void(StackWord)> visit) const;
 
-  bool Holds(const void* address) const { return bounds_.Contains(Real(address)); }
+  bool Holds(const void* address) const {
+    return bounds_.Contains(kAddressSanitizer ? Real(address) : AddressOf(address));
+  }
 
  private:
   void RunBelow(absl::FunctionRef<void()> body);

@@ -3,7 +3,8 @@
 function(gclab_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   set_target_properties(${name} PROPERTIES PREFIX "")
-  target_link_libraries(${name} PRIVATE gclab::workloads gclab::validator)
+  target_link_libraries(${name} PRIVATE gclab::workloads gclab::validator
+    $<TARGET_NAME_IF_EXISTS:gclab::runtime>)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition $<$<CONFIG:>:-O3>)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(${name} PRIVATE -march=x86-64-v2)

@@ -4,7 +4,11 @@ namespace gclab {
 
 // These add to Types().
 void RegisterContainerTypes();
+void RegisterRuntimeTypes();
 
-inline void RegisterBuiltInTypes() { RegisterContainerTypes(); }
+inline void RegisterBuiltInTypes() {
+  RegisterContainerTypes();
+  RegisterRuntimeTypes();
+}
 
 }  // namespace gclab

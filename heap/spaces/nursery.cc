@@ -18,9 +18,12 @@ Range Nursery::TakeHole(Mobility mobility, size_t size) {
   while (true) {
     if (const Range hole = lane.cursor.Next(live_, size); !hole.empty()) return hole;
     if (lane.entered == lane.blocks.size()) {
-      uintptr_t block = region_.TakeFreshBlock(mobility);
+      // Immobile survivors keep their blocks, so fresh ones would soon all have a few.
+      uintptr_t block =
+          mobility == kImmobile ? region_.TakeUsedBlock(mobility, std::max(size, kRoomyHole)) : 0;
+      if (block == 0) block = region_.TakeFreshBlock(mobility);
       if (block == 0) block = region_.TakeUsedBlock(mobility, std::max(size, kMaxSmallBytes / 8));
-      if (block == 0) block = region_.TakeUsedBlock(mobility, size);
+      if (block == 0) block = region_.TakeLastResort(mobility, size);
       if (block == 0) return {};
       lane.blocks.push_back(block);
     }
@@ -112,7 +115,7 @@ void Nursery::ResetLane(Mobility mobility, size_t keep_bytes) {
       region_.ReleaseBlock(block);
     } else {
       HoleCursor whole(block);
-      region_.PutBack(whole, mobility);
+      region_.PutBack(whole);
     }
   }
   lane.blocks.resize(kept);

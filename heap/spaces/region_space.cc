@@ -11,7 +11,6 @@ namespace gclab {
 namespace {
 
 constexpr size_t kSweepBatchBytes = 32 * kBlockBytes;
-constexpr size_t kRoomyHole = 512;
 constexpr size_t kDependableHole = 64;
 
 }  // namespace
@@ -33,10 +32,10 @@ Range HoleCursor::Next(const LiveMap& live, size_t size) {
 Range RegionSpace::TakeHole(HoleCursor& cursor, Mobility mobility, size_t size) {
   while (true) {
     if (const Range hole = cursor.Next(live_, size); !hole.empty()) return hole;
-    PutBack(cursor, mobility);
+    PutBack(cursor);
     uintptr_t block = TakeUsedBlock(mobility, std::max(size, kRoomyHole));
     if (block == 0) block = TakeFreshBlock(mobility);
-    if (block == 0) block = TakeUsedBlock(mobility, size);
+    if (block == 0) block = TakeLastResort(mobility, size);
     if (block != 0) {
       cursor = HoleCursor(block);
     } else if (!SweepSome()) {
@@ -45,10 +44,12 @@ Range RegionSpace::TakeHole(HoleCursor& cursor, Mobility mobility, size_t size) 
   }
 }
 
-void RegionSpace::PutBack(HoleCursor& cursor, Mobility mobility) {
+void RegionSpace::PutBack(HoleCursor& cursor) {
   cursor.Finish(live_);
   if (cursor.largest_skipped() >= kMinObjectBytes) {
     const std::lock_guard lock(lock_);
+    const Mobility mobility =
+        TagOf(cursor.block()).load().use == kHoldsMovable ? kMovable : kImmobile;
     File({cursor.block(), cursor.dependable_bytes()}, mobility, cursor.largest_skipped());
   }
   cursor = {};
@@ -80,6 +81,11 @@ uintptr_t RegionSpace::TakeUsedBlock(Mobility mobility, size_t size) {
   if (bin->second.empty()) bins.erase(bin);
   filed_bytes_ -= filed.free_bytes;
   return filed.block;
+}
+
+uintptr_t RegionSpace::TakeLastResort(Mobility mobility, size_t size) {
+  const uintptr_t block = TakeUsedBlock(mobility, size);
+  return block == 0 && mobility == kMovable ? TakeUsedBlock(kImmobile, size) : block;
 }
 
 void RegionSpace::ReleaseBlock(uintptr_t block) {

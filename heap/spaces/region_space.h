@@ -14,6 +14,9 @@
 
 namespace gclab {
 
+// Each hole costs a slow path, so smaller ones than this are used last.
+inline constexpr size_t kRoomyHole = 512;
+
 // A place in a block that one thread has to itself.
 class HoleCursor {
  public:
@@ -58,11 +61,13 @@ class RegionSpace {
   // Moves `cursor` to a hole of at least `size` bytes, or returns an empty range. Old blocks are
   // filled before a new one is taken, but those with only small holes, which are slow, come last.
   Range TakeHole(HoleCursor& cursor, Mobility mobility, size_t size);
-  void PutBack(HoleCursor& cursor, Mobility mobility);
+  void PutBack(HoleCursor& cursor);
 
   // Single blocks, or zero. The second has, or may have, a hole of `size` bytes.
   uintptr_t TakeFreshBlock(Mobility mobility);
   uintptr_t TakeUsedBlock(Mobility mobility, size_t size);
+  // The same, but a movable object may go among immobile ones, whose blocks are never compacted.
+  uintptr_t TakeLastResort(Mobility mobility, size_t size);
   void PoisonHoles(uintptr_t block) const;
   // For a block in which nothing is live.
   void ReleaseBlock(uintptr_t block);

@@ -183,7 +183,7 @@ void* Scavenger::RefillAndAllocate(size_t size) {
 
 void Scavenger::Retire() {
   cursor_.GiveBack(std::exchange(to_, {}).unused());
-  region_.PutBack(cursor_, kMovable);
+  region_.PutBack(cursor_);
 }
 
 Object* Scavenger::Survivor(Object* object) {
