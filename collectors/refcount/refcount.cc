@@ -21,10 +21,7 @@ class Refcount final : public CellCollector {
   std::unique_ptr<CollectorState> NewState(Thread& /*thread*/) override {
     return std::make_unique<State>();
   }
-  void OnSpecial(Thread& thread, Object* object) override {
-    specials_.Add({object, thread.id()});
-    heap().budget().ChargeOwned(entry_bytes_);
-  }
+  void OnSpecial(Thread& thread, Object* object) override { specials_.Add({object, thread.id()}); }
   SpecialList ListSpecials() override { return specials_.List(); }
   Object* ReadWeak(Thread& /*thread*/, Ephemeron& ephemeron, Object* Ephemeron::* which) override {
     return specials_.Read(ephemeron, which);
@@ -55,14 +52,12 @@ class Refcount final : public CellCollector {
     }
     ForEach([](Object* object) { AdjustTargets(object, -header::kOneCount); });
     MarkPacket held_from_outside;
+    SpecialList specials = specials_.List();
     ForEach([&](Object* object) {
       if (object->header() >= header::kOneCount) held_from_outside.objects.push_back(object);
+      if (LayoutOf(object).Is(Layout::kEphemeron)) specials.push_back({object, 0});
     });
-    SpecialList specials = specials_.List();
-    const size_t before = specials.size();
-    specials = Mark(world, held_from_outside, std::move(specials));
-    specials_.Replace(specials);
-    heap().budget().RefundOwned((before - specials.size()) * entry_bytes_);
+    specials_.Replace(Mark(world, held_from_outside, std::move(specials)));
     world.BeginPhase("restore counts");
     live_.ForEachObject(arena_.extent(), [](Object* object, size_t /*size*/) {
       AdjustTargets(object, header::kOneCount);
@@ -126,7 +121,7 @@ class Refcount final : public CellCollector {
       heap().finalisers().Queue({&mine, 1});
       return;
     }
-    if (special && specials_.Remove(object)) heap().budget().RefundOwned(entry_bytes_);
+    if (special) specials_.Remove(object);
     ForEachCounted(object, drop);
     const Layout& layout = LayoutOf(object);
     const size_t size = SizeOf(object, layout);
@@ -135,9 +130,8 @@ class Refcount final : public CellCollector {
   }
 
   bool collects_cycles_;
-  SpecialTable specials_;
-  // What the table costs for each object. It is no part of the program's own live bytes.
-  size_t entry_bytes_ = heap().options().calibrate ? 0 : 48;
+  // The table is no part of the program's own live bytes.
+  SpecialTable specials_{heap().budget(), heap().options().calibrate ? 0 : size_t{32}};
 };
 
 const bool kRefcountRegistered = RegisterCollector<Refcount>({

@@ -7,9 +7,8 @@
 namespace gclab {
 namespace {
 
-Object* KeyIfEphemeron(Object* object) {
-  if (!LayoutOf(object).Is(Layout::kEphemeron)) return nullptr;
-  return ReadSlot(&static_cast<Ephemeron*>(object)->key);
+Ephemeron* IfEphemeron(Object* object) {
+  return LayoutOf(object).Is(Layout::kEphemeron) ? static_cast<Ephemeron*>(object) : nullptr;
 }
 
 // Takes a count, unless the object is already dying on another thread.
@@ -24,31 +23,42 @@ bool TryRetain(Object* object) {
 }  // namespace
 
 void SpecialTable::Add(Special special) {
-  if (Object* key = KeyIfEphemeron(special.object)) {
-    key->Set(header::kWatched);
-    const std::lock_guard lock(ShardOf(key).lock);
-    ShardOf(key).watchers.emplace(key, static_cast<Ephemeron*>(special.object));
-  }
-  const std::lock_guard lock(ShardOf(special.object).lock);
-  ShardOf(special.object).owners.emplace(special.object, special.owner);
-}
-
-bool SpecialTable::Remove(Object* object) {
-  if (Object* key = KeyIfEphemeron(object)) {
-    const std::lock_guard lock(ShardOf(key).lock);
-    ShardOf(key).watchers.erase({key, static_cast<Ephemeron*>(object)});
-  }
-  const std::lock_guard lock(ShardOf(object).lock);
-  return ShardOf(object).owners.erase(object) != 0;
-}
-
-std::vector<Object*> SpecialTable::ClearWatchers(Object* key) {
-  std::vector<Object*> values;
+  Ephemeron* ephemeron = IfEphemeron(special.object);
+  Object* key = ephemeron != nullptr ? ephemeron->key : special.object;
+  if (key == nullptr) return;
+  budget_.ChargeOwned(entry_bytes_);
   Shard& shard = ShardOf(key);
   const std::lock_guard lock(shard.lock);
-  auto watcher = shard.watchers.lower_bound({key, nullptr});
-  while (watcher != shard.watchers.end() && watcher->first == key) {
-    Ephemeron& ephemeron = *watcher->second;
+  if (ephemeron == nullptr) {
+    shard.owners.emplace(key, special.owner);
+    return;
+  }
+  if (!key->Has(header::kWatched)) key->Set(header::kWatched);
+  if (!shard.first_watchers.emplace(key, ephemeron).second)
+    shard.other_watchers.emplace(key, ephemeron);
+}
+
+void SpecialTable::Remove(Object* object) {
+  Ephemeron* ephemeron = IfEphemeron(object);
+  Object* key = ephemeron != nullptr ? ReadSlot(&ephemeron->key) : object;
+  if (key == nullptr) return;
+  Shard& shard = ShardOf(key);
+  const std::lock_guard lock(shard.lock);
+  size_t erased = 1;
+  if (ephemeron == nullptr) {
+    erased = shard.owners.erase(key);
+  } else if (const auto first = shard.first_watchers.find(key);
+             first != shard.first_watchers.end() && first->second == ephemeron) {
+    shard.first_watchers.erase(first);
+  } else {
+    erased = shard.other_watchers.erase({key, ephemeron});
+  }
+  budget_.RefundOwned(erased * entry_bytes_);
+}
+
+absl::InlinedVector<Object*, 4> SpecialTable::ClearWatchers(Object* key) {
+  absl::InlinedVector<Object*, 4> values;
+  const auto clear = [&](Ephemeron& ephemeron) {
     // An unshared value under a shared key may be another thread's, whose count is not ours to
     // change. It cannot be read any more, and goes with its ephemeron or at the next collection.
     if (ephemeron.value != nullptr && (!key->shared() || ephemeron.value->shared())) {
@@ -56,7 +66,15 @@ std::vector<Object*> SpecialTable::ClearWatchers(Object* key) {
     }
     // Last, since the ephemeron's owner takes no lock once it sees this.
     WriteSlot(&ephemeron.key, nullptr);
-    watcher = shard.watchers.erase(watcher);
+    budget_.RefundOwned(entry_bytes_);
+  };
+  Shard& shard = ShardOf(key);
+  const std::lock_guard lock(shard.lock);
+  if (const auto first = shard.first_watchers.extract(key)) clear(*first.mapped());
+  auto other = shard.other_watchers.lower_bound({key, nullptr});
+  for (; other != shard.other_watchers.end() && other->first == key;
+       other = shard.other_watchers.erase(other)) {
+    clear(*other->second);
   }
   return values;
 }
@@ -80,8 +98,12 @@ SpecialList SpecialTable::List() const {
 
 void SpecialTable::Replace(const SpecialList& specials) {
   for (Shard& shard : shards_) {
+    budget_.RefundOwned(
+        (shard.owners.size() + shard.first_watchers.size() + shard.other_watchers.size()) *
+        entry_bytes_);
     shard.owners.clear();
-    shard.watchers.clear();
+    shard.first_watchers.clear();
+    shard.other_watchers.clear();
   }
   for (const Special& special : specials) Add(special);
 }

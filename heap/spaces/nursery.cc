@@ -19,8 +19,7 @@ Range Nursery::TakeHole(Mobility mobility, size_t size) {
     if (const Range hole = lane.cursor.Next(live_, size); !hole.empty()) return hole;
     if (lane.entered == lane.blocks.size()) {
       // Immobile survivors keep their blocks, so fresh ones would soon all have a few.
-      uintptr_t block =
-          mobility == kImmobile ? region_.TakeUsedBlock(mobility, std::max(size, kRoomyHole)) : 0;
+      uintptr_t block = mobility == kImmobile ? region_.TakeUsedBlock(mobility, kMaxSmallBytes) : 0;
       if (block == 0) block = region_.TakeFreshBlock(mobility);
       if (block == 0) block = region_.TakeUsedBlock(mobility, std::max(size, kMaxSmallBytes / 8));
       if (block == 0) block = region_.TakeLastResort(mobility, size);

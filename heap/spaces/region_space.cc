@@ -11,6 +11,7 @@ namespace gclab {
 namespace {
 
 constexpr size_t kSweepBatchBytes = 32 * kBlockBytes;
+constexpr size_t kRoomyHole = 512;
 constexpr size_t kDependableHole = 64;
 
 }  // namespace

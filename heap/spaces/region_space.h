@@ -14,9 +14,6 @@
 
 namespace gclab {
 
-// Each hole costs a slow path, so smaller ones than this are used last.
-inline constexpr size_t kRoomyHole = 512;
-
 // A place in a block that one thread has to itself.
 class HoleCursor {
  public:

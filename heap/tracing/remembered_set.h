@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -35,27 +36,46 @@ class RememberedSet {
     }
   }
 
+  // Targets whose slots cannot be found without scanning a whole container. They are promoted in
+  // place, unless every such reference has gone again.
+  template <class Visit>
+  void ForEachUnslotted(Visit visit) const {
+    for (Object* target : recent_) {
+      if (target != nullptr) visit(target);
+    }
+    for (const auto& entry : unslotted_) visit(entry.first);
+  }
+
   void Clear() {
     slots.clear();
     holders.clear();
-    if (!unslotted.empty()) unslotted.clear();
+    recent_.fill(nullptr);
+    if (!unslotted_.empty()) unslotted_.clear();
     prune_at_ = kFirstPrune;
   }
 
   std::vector<Object**> slots;
   std::vector<Object*> holders;
-  // Targets whose slots cannot be found without scanning a whole container. They are promoted in
-  // place, unless every such reference has gone again.
-  absl::flat_hash_map<Object*, size_t> unslotted;
 
  private:
   static constexpr size_t kFirstPrune = size_t{1} << 16;
 
+  Object*& RecentFor(const Object* target) {
+    return recent_[AddressOf(target) / kMinObjectBytes % recent_.size()];
+  }
+
   void RecordUnslotted(const Write& write) {
-    if (IsYoung(write.new_value)) ++unslotted[write.new_value];
+    if (IsYoung(write.new_value)) {
+      if (Object* evicted = std::exchange(RecentFor(write.new_value), write.new_value))
+        ++unslotted_[evicted];
+    }
     if (!IsYoung(write.old_value)) return;
-    const auto found = unslotted.find(write.old_value);
-    if (found != unslotted.end() && --found->second == 0) unslotted.erase(found);
+    if (Object*& recent = RecentFor(write.old_value); recent == write.old_value) {
+      recent = nullptr;
+      return;
+    }
+    const auto found = unslotted_.find(write.old_value);
+    if (found != unslotted_.end() && --found->second == 0) unslotted_.erase(found);
   }
 
   // Telling a repeated store would cost a look at the old value, so repeats are dropped late.
@@ -69,6 +89,9 @@ class RememberedSet {
     prune_at_ = std::max(kFirstPrune, 8 * (slots.size() + holders.size()));
   }
 
+  // Each entry is one reference. Most leave a short queue before they need to be counted.
+  std::array<Object*, 128> recent_{};
+  absl::flat_hash_map<Object*, size_t> unslotted_;
   size_t prune_at_ = kFirstPrune;
 };
 

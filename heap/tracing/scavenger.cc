@@ -26,7 +26,7 @@ Scavenger::Survivors Scavenger::Scavenge(Thread& thread, Nursery& nursery,
   // Everything that must stay is promoted before anything is copied.
   nursery.Resolve(roots_.words, roots_.pinned);
   for (Object* object : roots_.pinned) Pin(object);
-  for (const auto& entry : remembered.unslotted) Pin(entry.first);
+  remembered.ForEachUnslotted([this](Object* target) { Pin(target); });
   for (Object* holder : remembered.holders) {
     if (!holder->shared()) Enqueue(holder);
   }
