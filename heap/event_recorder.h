@@ -60,6 +60,11 @@ class EventRecorder {
     log_.collector_cpu += cpu;
   }
 
+  void Clear() {
+    const std::lock_guard lock(mutex_);
+    log_ = {};
+  }
+
   // A thread's own events are there once it has detached.
   EventLog Copy() const {
     const std::lock_guard lock(mutex_);

@@ -5,6 +5,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "heap/futex.h"
 #include "heap/heap.h"
+#include "heap/jitter.h"
 #include "heap/thread.h"
 #include "shapes/errors.h"
 
@@ -22,7 +23,9 @@ void PmcLock::Acquire(Thread& thread) {
   do {
     thread.SafeRegion([&] {
       const uintptr_t seen = Load();
+      Jitter();
       if (seen == kFree || !Replace(seen, seen | kSleepers)) return;
+      Jitter();
       const Nanos since = Now();
       while (Load() == (seen | kSleepers)) {
         if (Now() - since >= kBlockedCheckInterval) {

@@ -5,13 +5,16 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
 #include "heap/futex.h"
+#include "heap/jitter.h"
 #include "shapes/errors.h"
 
 namespace gclab {
 
 void SafepointRecord::Leave(State next) {
   if ((poll & kStop) != 0) arrival = Now();
+  Jitter();
   state = next;
+  Jitter();
   if ((poll & kStop) != 0) FutexWakeAll(&state);
 }
 
@@ -21,7 +24,9 @@ void SafepointRecord::Resume() {
     if (!SpinUntil(released)) {
       for (uint32_t word = poll; (word & kStop) != 0; word = poll) FutexWait(&poll, word, kSecond);
     }
+    Jitter();
     state = kRunning;
+    Jitter();
     if (released()) return;
     // It never ran, so this is no new arrival.
     state = kStopped;
@@ -39,6 +44,7 @@ void Safepoints::TakeTurn(SafepointRecord* self, absl::FunctionRef<void()> body)
     self->Leave(SafepointRecord::kSafe);
     const std::lock_guard turn(turn_);
     self->Resume();
+    Jitter();
     body();
   });
 }
@@ -73,9 +79,11 @@ void Safepoints::Stop(const std::vector<SafepointRecord*>& targets, Pause& pause
   const absl::Cleanup release = [&] {
     for (SafepointRecord* record : targets) record->poll &= ~uint32_t{SafepointRecord::kStop};
     pause.released = Now();
+    Jitter();
     for (SafepointRecord* record : targets) FutexWakeAll(&record->poll);
   };
   for (SafepointRecord* record : targets) {
+    Jitter();
     AwaitArrival(*record, pause.requested);
     const Nanos arrival = std::max<Nanos>(record->arrival, pause.requested);
     pause.arrivals.push_back({record->id, arrival});

@@ -89,6 +89,10 @@ class Crew {
     });
     result_.end = Now();
     result_.cpu = ProcessCpuTime() - cpu;
+    Guard([&] {
+      heap_.ThrowIfAborted();
+      checksum_ += workload_.Audit(mutator);
+    });
   }
 
   void Follow(Worker& worker) {
@@ -116,7 +120,16 @@ class Crew {
 void Execute(const RunSpec& spec, Workload& workload, RunResult& result) {
   Heap heap(spec.heap);
   result.gc_threads = heap.workers().count();
-  Crew(heap, workload, spec.threads, result).Run();
+  if (workload.BuildsFirst()) {
+    heap.Attach("builder", [&](Mutator& mutator) { workload.Build(mutator); });
+    if (!spec.heap.calibrate) heap.events().Clear();
+  }
+  {
+    std::jthread beside;
+    if (spec.beside)
+      beside = std::jthread([&](const std::stop_token& stop) { spec.beside(heap, stop); });
+    Crew(heap, workload, spec.threads, result).Run();
+  }
   result.peak_rss_bytes = PeakResidentBytes();
   result.peak_live_bytes = heap.budget().peak_live();
   result.events = heap.events().Copy();
@@ -124,6 +137,7 @@ void Execute(const RunSpec& spec, Workload& workload, RunResult& result) {
                 [&](const Pause& pause) { return pause.requested > result.end; });
   if (const std::exception_ptr failure = heap.abort_cause()) std::rethrow_exception(failure);
   workload.AddFacts(heap, result.facts);
+  if (spec.afterwards) spec.afterwards(heap);
 }
 
 WorkloadInput InputOf(const WorkloadInfo& info, const RunSpec& spec) {

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -15,12 +17,18 @@
 
 namespace gclab {
 
+class Heap;
+
 struct RunSpec {
   std::string workload;
   Settings parameters = {};
   unsigned threads = 1;
   uint64_t seed = 1;
   HeapOptions heap = {};
+  // Runs on a thread of its own for as long as the workload does.
+  std::function<void(Heap&, const std::stop_token&)> beside = {};
+  // Given the heap at the end of a run that went well.
+  std::function<void(Heap&)> afterwards = {};
 };
 
 enum class Outcome : uint8_t { kOk, kOutOfMemory, kWrong, kCrash, kUnsupported };

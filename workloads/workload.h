@@ -51,17 +51,23 @@ class Worker {
 };
 
 // A program that drives a heap. Its work is fixed by its WorkloadInput, and its checksum is the sum
-// of what Run and Finish read back from strongly reachable objects.
+// of what Run, Finish and Audit read back from strongly reachable objects.
 class Workload {
  public:
   virtual ~Workload() = default;
 
+  // For a workload whose steady state is what counts. Build runs first, on a thread of its own, and
+  // is left out of every figure.
+  virtual bool BuildsFirst() const { return false; }
+  virtual void Build(Mutator& /*mutator*/) {}
   // On the first thread, before the others start.
   virtual void Prepare(Mutator& /*mutator*/) {}
   // On every thread.
   virtual uint64_t Run(Mutator& mutator, Worker& worker) = 0;
   // On the first thread, once the others have ended.
   virtual uint64_t Finish(Mutator& /*mutator*/) { return 0; }
+  // The same, after the clock has stopped.
+  virtual uint64_t Audit(Mutator& /*mutator*/) { return 0; }
   // After the clock has stopped and every thread has detached.
   virtual void AddFacts(Heap& /*heap*/, Facts& /*facts*/) {}
 

@@ -40,6 +40,8 @@ struct WorkloadInfo {
   Scaling scaling = Scaling::kUnstated;
   // The workload reads the file that its `file` parameter names.
   bool needs_file = false;
+  // Called once before runs start in other processes, to parse that file for them all.
+  std::function<void(const Options&)> preload = {};
   // Parameters that make a run last about a tenth of a second, for the quick comparison.
   Settings quick = {};
   // Parameters that make a run last a few milliseconds, for tests under stress.

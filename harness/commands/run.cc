@@ -33,6 +33,8 @@ class RunCommand : public Command {
     arguments.Number("--timeout", "SECONDS", order_.timeout_seconds, 0.001, kMaxTimeout,
                      "Default: 600");
     arguments.Text("--trace", "FILE", order_.trace_file, "Write Chrome trace JSON, for Perfetto");
+    arguments.Text("--record", "FILE", order_.record_file,
+                   "Write the workload as a GarCoSim trace, from an untimed run");
     arguments.Text("--log", "FILE", order_.log_file, "Write JVM-style GC lines, for GCViewer");
     arguments.Add(
         {"--touch", "SIZE",
@@ -51,6 +53,7 @@ class RunCommand : public Command {
     IdentityOf(order_);
     CheckWritable(order_.trace_file);
     CheckWritable(order_.log_file);
+    CheckWritable(order_.record_file);
     const Json calibration = size.factor != 0 ? CalibrateInFreshProcess(order_) : Json();
     order_.spec.heap.budget_bytes =
         size.BytesFor(calibration.is_null() ? 0 : calibration["peak_live_bytes"].get<size_t>());

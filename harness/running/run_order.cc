@@ -120,6 +120,7 @@ std::vector<std::string> RunArguments(const RunOrder& order) {
          {"--timeout", absl::StrCat(order.timeout_seconds)});
   add_if(!order.trace_file.empty(), {"--trace", order.trace_file});
   add_if(!order.log_file.empty(), {"--log", order.log_file});
+  add_if(!order.record_file.empty(), {"--record", order.record_file});
   return words;
 }
 

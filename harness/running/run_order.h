@@ -36,6 +36,7 @@ struct RunOrder {
   double timeout_seconds = kDefaultTimeout;
   std::string trace_file;
   std::string log_file;
+  std::string record_file;
   bool retention = false;
 };
 

@@ -19,6 +19,7 @@
 #include "heap/budget.h"
 #include "shapes/errors.h"
 #include "workloads/probe.h"
+#include "workloads/replay/recorder.h"
 
 namespace gclab {
 namespace {
@@ -64,6 +65,11 @@ Finished RunGclab(const std::string& program, const char* command,
   return child;
 }
 
+void Preload(const RunSpec& spec) {
+  const auto& preload = Workloads().Find(spec.workload).preload;
+  if (preload) preload(ParametersOf(spec.workload, spec.parameters));
+}
+
 Json Autopsy(const Finished& child, double timeout_seconds) {
   if (child.timed_out) {
     return NoMeasurements("timeout", absl::StrCat("the run took over ", timeout_seconds, " s"));
@@ -90,6 +96,10 @@ Json RunHere(const RunOrder& order) {
     RunResult timed = RunWorkload(spec);
     if (timed.outcome != Outcome::kOk) return timed;
     if (order.retention) timed.facts.merge(MeasureConservatism(spec));
+    if (!order.record_file.empty()) {
+      for (const auto& [name, value] : replay::Record(spec, order.record_file))
+        timed.facts[name] = value;
+    }
     return timed;
   });
   record.update(MeasurementsOf(result, spec.heap.log_events));
@@ -102,6 +112,7 @@ Json RunHere(const RunOrder& order) {
 
 Json RunInFreshProcess(const RunOrder& order, const std::string& program) {
   Json record = IdentityOf(order);
+  Preload(order.spec);
   std::vector<std::string> arguments = RunArguments(order);
   arguments.insert(arguments.end(), {"--in-process", "--json"});
   const Nanos start = Now();
@@ -140,6 +151,7 @@ Json CalibrateHere(const RunOrder& order) {
 }
 
 Json CalibrateInFreshProcess(const RunOrder& order) {
+  Preload(order.spec);
   // It counts and checks as it goes, so it may be many times slower than a run.
   const double timeout = std::clamp(20 * order.timeout_seconds, 20.0, kMaxTimeout);
   const Finished child = RunGclab({}, "calibrate", WorkloadArguments(order), timeout);

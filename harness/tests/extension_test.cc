@@ -49,4 +49,37 @@ TEST_F(CommandTest, RetentionIsAFactOfARun) {
   EXPECT_GT(facts("generational")["pinned_bytes"], 0);
 }
 
+TEST_F(CommandTest, ARecordedRunIsInspectedAndCompared) {
+  const Json recorded = Json::parse(
+      Gclab("run splay --set keys=50 --set requests=5 --record 'a`b.trace --json").out)["facts"];
+  const Json described = Json::parse(Gclab("inspect 'a`b.trace --json").out);
+  EXPECT_EQ(described["objects"], recorded["recorded_objects"]);
+  EXPECT_EQ(described["reachable_objects"], recorded["surviving_objects"]);
+  const std::string compare =
+      "compare --collector boehm --collector compacting --heaps 4x --runs 2 --set copies=2 "
+      "--workloads ";
+  EXPECT_EQ(Gclab(compare + "replay --set file='a`b.trace --out traced").exit_code, 0);
+  EXPECT_EQ(RunsIn("traced").back()["facts"]["surviving_objects"], recorded["surviving_objects"]);
+  EXPECT_EQ(Gclab(compare + "snapshot --out dumped --set file=" GCLAB_SOURCE_DIR
+                            "/workloads/replay/tests/inputs/small.hprof")
+                .exit_code,
+            0);
+  EXPECT_THAT(ReadFile(folder_ / "dumped/report.md"), HasSubstr("modelled, not recorded"));
+  ExpectRefusal("run snapshot --set file='a`b.trace", "use the workload `replay`");
+  ExpectRefusal("inspect " GCLAB_SOURCE_DIR "/CMakeLists.txt", "is not a V8 heap snapshot");
+  ExpectRefusal("inspect .", "Is a directory");
+}
+
+TEST_F(CommandTest, RefusedAddressSpaceIsOutOfMemory) {
+  for (const std::string& collector : Collectors().Names()) {
+    const std::string run =
+        "ulimit -v 1500000; $0 run binary-trees --set depth=10 --collector " + collector;
+    EXPECT_EQ(Shell(run).exit_code, 0) << collector;
+    if (!Collectors().Find(collector).capabilities.collects) continue;
+    const Finished refused = Shell(run + " --heap 2G");
+    EXPECT_EQ(refused.exit_code, 3) << collector;
+    EXPECT_THAT(refused.err, HasSubstr("the system refused")) << collector;
+  }
+}
+
 }  // namespace gclab::test

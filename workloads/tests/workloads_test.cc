@@ -53,6 +53,7 @@ class WorkloadTest : public testing::TestWithParam<std::string> {};
 
 TEST_P(WorkloadTest, GivesOneAnswerUnderEveryCollector) {
   const WorkloadInfo& info = Workloads().Find(GetParam());
+  if (info.needs_file) GTEST_SKIP() << "the readers have tests of their own";
   const bool has_layouts = std::ranges::count(info.parameters, "layout", &OptionSpec::name) != 0;
   for (const unsigned threads : {1, 3}) {
     RunSpec spec = {info.name, info.tiny, threads, 7};

@@ -1,0 +1,15 @@
+find_package(ZLIB REQUIRED)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
+find_path(RapidJson rapidjson/reader.h REQUIRED)
+
+gclab_sources(sources .)
+gclab_add_library(replay ${sources})
+set_target_properties(gclab_replay PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+target_include_directories(gclab_replay SYSTEM PRIVATE ${RapidJson})
+target_link_libraries(gclab_replay PUBLIC gclab_workloads PRIVATE ZLIB::ZLIB PkgConfig::Zstd)
+
+gclab_add_test(replay_tests library gclab_replay gclab_runtime)
+if(TARGET replay_tests)
+  target_sources(replay_tests PRIVATE fuzz/fuzz_readers.cc)
+  target_compile_definitions(replay_tests PRIVATE GCLAB_REPLAY_TESTS="${CMAKE_CURRENT_SOURCE_DIR}/tests")
+endif()
