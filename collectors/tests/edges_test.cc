@@ -46,10 +46,20 @@ TEST_P(ReclaimingTest, EdgeRunningOutInAConstructorAFinaliserOrAHeldPmc) {
   const Tracked::Hook greedy = [](Mutator& m, Tracked&) { FillUntilItThrows(m); };
   Root<Tracked> tracked;
   Attached([&](Mutator& m) { tracked = Root(m, m.New<Tracked>(&counts_, &greedy)); });
-  Attached([&](Mutator& m) {
-    EXPECT_TRUE(PmcLock(pmc.get()).free());
-    EXPECT_THROW((tracked = {}, ScrubStack(), m.Collect()), OutOfMemory);
-  });
+  EXPECT_TRUE(PmcLock(pmc.get()).free());
+  // Twice, since the first thread's stack may still point to it.
+  int thrown = 0;
+  for (int turn = 0; turn < 2; ++turn) {
+    Attached([&](Mutator& m) {
+      try {
+        tracked = {};
+        m.Collect();
+      } catch (const OutOfMemory&) {
+        ++thrown;
+      }
+    });
+  }
+  EXPECT_EQ(thrown, 1);
   CollectDetached(2);
   EXPECT_EQ(counts_.finalised, 1);
   EXPECT_EQ(Count<Cell>(), 0U);

@@ -273,6 +273,13 @@ class ProgramRun {
     return "";
   }
 
+  // Even a new stack has words, such as its own bounds, that may point just past an object. The
+  // waiting threads keep the stacks that earlier collections used.
+  void CollectOnAnotherStack(int earlier) {
+    if (earlier == 0) return OnThreads(1, [](Mutator& m, unsigned /*index*/) { m.Collect(); });
+    std::jthread([&] { CollectOnAnotherStack(earlier - 1); }).join();
+  }
+
   void CheckWhatRemains() {
     // What a finaliser sees goes in the next collection, and what an ephemeron kept in the one
     // after.
@@ -280,7 +287,7 @@ class ProgramRun {
     std::string garbage;
     for (int made = 1; made <= kMaxCollections; ++made) {
       lifeline_.Beat(0);
-      OnThreads(1, [](Mutator& m, unsigned /*index*/) { m.Collect(); });
+      CollectOnAnotherStack(made - 1);
       OnThreads(1, [&](Mutator& m, unsigned /*index*/) { garbage = DescribeGarbage(m); });
       if (garbage.empty()) return;
     }

@@ -1,6 +1,7 @@
 #include "absl/strings/str_replace.h"
 #include "harness/files.h"
 #include "harness/tests/command_test.h"
+#include "heap/collector_info.h"
 #include "shapes/version.h"
 
 namespace gclab::test {

@@ -22,6 +22,9 @@ class RememberedSet {
     if (write.slot == nullptr) {
       RecordUnslotted(write);
     } else if (IsYoung(write.new_value)) {
+      // A stack or a table is often written in the same few places.
+      Object**& last = recent_slots_[AddressOf(write.slot) / kGranule % recent_slots_.size()];
+      if (std::exchange(last, write.slot) == write.slot) return;
       // A PMC's slot may stop being a reference, and one in owned memory may be freed.
       const bool lasting = !LayoutOf(write.holder).Is(Layout::kGuarded) ||
                            (!IsPmc(write.holder) &&
@@ -29,6 +32,8 @@ class RememberedSet {
       if (lasting) {
         slots.push_back(write.slot);
       } else {
+        // Owned memory may change hands.
+        if (!IsPmc(write.holder)) last = nullptr;
         holders.push_back(write.holder);
       }
       if (slots.size() + holders.size() > prune_at_) [[unlikely]]
@@ -50,6 +55,7 @@ class RememberedSet {
     slots.clear();
     holders.clear();
     recent_.fill(nullptr);
+    recent_slots_.fill(nullptr);
     if (!unslotted_.empty()) unslotted_.clear();
     prune_at_ = kFirstPrune;
   }
@@ -78,7 +84,7 @@ class RememberedSet {
     if (found != unslotted_.end() && --found->second == 0) unslotted_.erase(found);
   }
 
-  // Telling a repeated store would cost a look at the old value, so repeats are dropped late.
+  // Telling every repeated store would cost a look at the old value, so most are dropped late.
   void Prune() {
     const auto keep_distinct = [](auto& entries) {
       std::ranges::sort(entries);
@@ -89,6 +95,7 @@ class RememberedSet {
     prune_at_ = std::max(kFirstPrune, 8 * (slots.size() + holders.size()));
   }
 
+  std::array<Object**, 256> recent_slots_{};
   // Each entry is one reference. Most leave a short queue before they need to be counted.
   std::array<Object*, 128> recent_{};
   absl::flat_hash_map<Object*, size_t> unslotted_;

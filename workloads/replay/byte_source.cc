@@ -18,7 +18,6 @@ constexpr size_t kPiece = 256 * kKiB;
 
 }  // namespace
 
-// The libraries are called directly, since Boost's filters take a truncated stream for a whole one.
 class ByteSource::Decoder {
  public:
   Decoder(FILE* file, const ByteSource& source) : file_(file), source_(source) {

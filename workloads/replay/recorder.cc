@@ -69,11 +69,13 @@ class Recorder final : public HeapObserver {
     return facts;
   }
 
-  void OnSafepoint(Thread& thread) override { Enter(thread); }
-  void OnEditBegin(Thread& thread, Object* /*holder*/) override { Enter(thread); }
+  void OnSafepoint(Thread& thread) override { Enter(thread, /*dropping=*/false); }
+  void OnEditBegin(Thread& thread, Object* /*holder*/) override {
+    Enter(thread, /*dropping=*/true);
+  }
 
   void OnAllocate(Thread& thread, void* memory, size_t /*size*/) override {
-    const auto lock = Enter(thread);
+    const auto lock = Enter(thread, /*dropping=*/true);
     threads_[&thread].newborn = static_cast<Object*>(memory);
   }
 
@@ -85,7 +87,7 @@ class Recorder final : public HeapObserver {
   }
 
   void OnWrite(Thread& thread, const Write& write) override {
-    const auto lock = Enter(thread);
+    const auto lock = Enter(thread, /*dropping=*/write.holder != nullptr);
     const uint64_t removed = IdOf(write.old_value);
     // Another thread may have loaded it, and not yet have told of that root.
     if (removed != 0 && write.old_value->shared() && thread.heap().safepoints().attached() > 1) {
@@ -110,8 +112,6 @@ class Recorder final : public HeapObserver {
   void OnDetach(Thread& thread) override {
     const std::lock_guard lock(mutex_);
     AnnounceNewborn(thread);
-    // The trace never takes these away, so the heap keeps them too.
-    for (Object* root : threads_[&thread].roots) thread.heap().root_table().Add(root);
     threads_.erase(&thread);
   }
 
@@ -130,8 +130,16 @@ class Recorder final : public HeapObserver {
 
   uint64_t IdOf(Object* object) const { return object == nullptr ? 0 : ids_.at(object); }
 
-  // Brings the trace up to date with what the thread has done since its last call.
-  std::unique_lock<std::mutex> Enter(Thread& thread) {
+  // The heap keeps whatever the trace does, so that the two end alike.
+  void ChangeRoot(Thread& thread, char sign, Object* object) {
+    out_.Root(sign, thread.id(), IdOf(object));
+    if (sign == '+') return thread.heap().root_table().Add(object);
+    thread.heap().root_table().Remove(object);
+  }
+
+  // Brings the trace up to date with what the thread has done since its last call. Roots are
+  // dropped only at an allocation or a store, so a thread ends with what it last worked on.
+  std::unique_lock<std::mutex> Enter(Thread& thread, bool dropping) {
     std::unique_lock lock(mutex_);
     AnnounceNewborn(thread);
     ThreadState& state = threads_[&thread];
@@ -139,13 +147,14 @@ class Recorder final : public HeapObserver {
     thread.AddRoots(found_);
     std::vector<Object*>& roots = found_.pinned;
     for (Object** slot : found_.slots) roots.push_back(*slot);
+    if (!dropping) roots.insert(roots.end(), state.roots.begin(), state.roots.end());
     std::erase(roots, nullptr);
     std::ranges::sort(roots);
     roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
     const auto tell = [&](char sign, const std::vector<Object*>& these,
                           const std::vector<Object*>& but) {
       for (Object* object : these) {
-        if (!std::ranges::binary_search(but, object)) out_.Root(sign, thread.id(), IdOf(object));
+        if (!std::ranges::binary_search(but, object)) ChangeRoot(thread, sign, object);
       }
     };
     tell('+', roots, state.roots);
@@ -184,7 +193,7 @@ class Recorder final : public HeapObserver {
     } else {
       out_.Allocate(thread.id(), id, SizeOf(object), DescribedSlots(object), object->shape_id());
     }
-    out_.Root('+', thread.id(), id);
+    ChangeRoot(thread, '+', object);
     state.roots.insert(std::ranges::upper_bound(state.roots, object), object);
     found_.Clear();
     if (layout.contents == Layout::kCustom) thread.AddRoots(found_);

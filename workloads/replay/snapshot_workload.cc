@@ -110,7 +110,6 @@ class Snapshot final : public StyledWorkload<Snapshot> {
 
   void AddFacts(Heap& heap, Facts& facts) override {
     AddCensus(heap, graph_, copies_, copies_of_threads_.size(), facts);
-    facts["requests"] = static_cast<double>(requests_);
     facts["replaceable_objects"] = turnover_ ? static_cast<double>(turnover_->members) : 0;
     facts["build_ms"] = static_cast<double>(build_time_) / kMillisecond;
     facts["steady_ms"] = static_cast<double>(steady_time_) / kMillisecond;

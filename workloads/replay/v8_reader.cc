@@ -1,183 +1,17 @@
-// V8's .heapsnapshot: JSON with flat arrays, whose fields `snapshot.meta` names. The parts may come
-// in any order, so they are gathered first and interpreted after.
-
-#include <rapidjson/error/en.h>
-#include <rapidjson/reader.h>
+// V8's .heapsnapshot: flat arrays of numbers, whose fields `snapshot.meta` names.
 
 #include <algorithm>
-#include <charconv>
-#include <map>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_format.h"
 #include "workloads/replay/readers.h"
+#include "workloads/replay/v8_parts.h"
 
 namespace gclab::replay {
 namespace {
 
-// Four bytes each, in pieces, so that growing never copies.
-class Numbers {
- public:
-  size_t size() const { return size_; }
-  void Add(uint64_t number) {
-    if (size_ % kPiece == 0) pieces_.push_back(std::make_unique_for_overwrite<uint32_t[]>(kPiece));
-    if (number >= kWide) [[unlikely]]
-      wide_[size_] = number;
-    pieces_.back()[size_++ % kPiece] = static_cast<uint32_t>(std::min(number, kWide));
-  }
-  uint64_t operator[](size_t index) const {
-    const uint32_t number = pieces_[index / kPiece][index % kPiece];
-    return number == kWide ? wide_.at(index) : number;
-  }
-
- private:
-  static constexpr size_t kPiece = 65536;
-  static constexpr uint64_t kWide = UINT32_MAX;
-
-  std::vector<std::unique_ptr<uint32_t[]>> pieces_;
-  absl::flat_hash_map<size_t, uint64_t> wide_;
-  size_t size_ = 0;
-};
-
-// RapidJSON's input stream. It reads a zero at the end.
-class JsonStream {
- public:
-  using Ch = char;
-
-  explicit JsonStream(ByteSource& source) : source_(&source) { Refill(); }
-
-  char Peek() const { return *at_; }
-  char Take() {
-    const char taken = *at_;
-    if (++at_ == end_) [[unlikely]]
-      Refill();
-    return taken;
-  }
-  size_t Tell() const {
-    return source_->offset() - (ended() ? 0 : static_cast<size_t>(end_ - at_));
-  }
-  bool ended() const { return end_ == kEnd + 1; }
-  // Only parsing in place calls these.
-  static char* PutBegin() { return nullptr; }
-  static void Put(char /*letter*/) {}
-  static size_t PutEnd(char* /*begin*/) { return 0; }
-
- private:
-  static constexpr char kEnd[1] = {};
-
-  void Refill() {
-    std::string_view piece = source_->Peek(1);
-    source_->Advance(piece.size());
-    if (piece.empty()) piece = {kEnd, 1};
-    at_ = piece.data();
-    end_ = at_ + piece.size();
-  }
-
-  ByteSource* source_;
-  const char* at_ = nullptr;
-  const char* end_ = nullptr;
-};
-
-// RapidJSON's handler. It keeps only what the graph needs.
-class Parts : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Parts> {
- public:
-  bool Uint(unsigned number) { return Uint64(number); }
-  bool Uint64(uint64_t number) {
-    if (filling_ != nullptr) [[likely]] {
-      filling_->Add(number);
-    } else if (path_ == "/snapshot/node_count" || path_ == "/snapshot/edge_count") {
-      declared[path_] = number;
-    }
-    return !in_strings_ || Default();
-  }
-  bool String(const char* text, rapidjson::SizeType length, bool /*copy*/) {
-    if (in_strings_) {
-      AddString({text, length});
-    } else if (path_.starts_with("/snapshot/meta/")) {
-      meta[path_].emplace_back(text, length);
-    }
-    return filling_ == nullptr || Default();
-  }
-  bool Default() {
-    if (filling_ != nullptr)
-      problem = "`nodes` and `edges` must hold only whole numbers that are not negative";
-    if (in_strings_) problem = "`strings` must hold only strings";
-    return problem.empty();
-  }
-  bool Key(const char* text, rapidjson::SizeType length, bool /*copy*/) {
-    path_.resize(opened_at_.back());
-    path_ += '/' + std::string(text, std::min<size_t>(length, kLongestName));
-    return true;
-  }
-  bool StartObject() { return Open(); }
-  bool EndObject(rapidjson::SizeType /*count*/) { return Close(); }
-  bool StartArray() {
-    if (!Open()) return false;
-    filling_ = path_ == "/nodes" ? &nodes : path_ == "/edges" ? &edges : nullptr;
-    in_strings_ = path_ == "/strings";
-    if ((filling_ != nullptr || in_strings_) && !arrays.emplace(path_, 0).second)
-      problem = "`" + path_.substr(1) + "` comes twice";
-    path_ += "[]";
-    return problem.empty();
-  }
-  bool EndArray(rapidjson::SizeType /*count*/) {
-    filling_ = nullptr;
-    in_strings_ = false;
-    return Close();
-  }
-
-  size_t strings() const { return string_ends_.size(); }
-  std::string_view StringAt(size_t index) const {
-    const size_t begin = index == 0 ? 0 : string_ends_[index - 1];
-    return std::string_view(string_bytes_).substr(begin, string_ends_[index] - begin);
-  }
-
-  Numbers nodes;
-  Numbers edges;
-  std::map<std::string, std::vector<std::string>> meta;
-  std::map<std::string, uint64_t> declared;
-  std::map<std::string, int> arrays;
-  // For each string that names a WeakMap entry, the id of its table.
-  absl::flat_hash_map<uint64_t, uint64_t> table_ids;
-  std::string problem;
-
- private:
-  static constexpr size_t kLongestName = 100;
-
-  bool Open() {
-    constexpr size_t kMaxDepth = 2000;
-    opened_at_.push_back(path_.size());
-    if (opened_at_.size() > kMaxDepth) problem = "the JSON is nested too deeply";
-    return Default();
-  }
-  bool Close() {
-    path_.resize(opened_at_.back());
-    opened_at_.pop_back();
-    return true;
-  }
-  void AddString(std::string_view text) {
-    constexpr std::string_view kMarker = ") pair in WeakMap (table @";
-    const size_t marker = text.ends_with(')') ? text.rfind(kMarker) : std::string_view::npos;
-    if (uint64_t id = 0;
-        marker != std::string_view::npos &&
-        std::from_chars(text.data() + marker + kMarker.size(), text.end(), id).ec == std::errc()) {
-      table_ids[strings()] = id;
-    }
-    string_bytes_ += text.substr(0, kLongestName);
-    string_ends_.Add(string_bytes_.size());
-  }
-
-  std::string path_;
-  std::vector<size_t> opened_at_;
-  Numbers* filling_ = nullptr;
-  bool in_strings_ = false;
-  std::string string_bytes_;
-  Numbers string_ends_;
-};
-
 class V8Interpreter {
  public:
-  V8Interpreter(const Parts& parts, const ByteSource& source) : parts_(parts), source_(source) {}
+  V8Interpreter(const V8Parts& parts, const ByteSource& source) : parts_(parts), source_(source) {}
 
   Graph Interpret() {
     for (const std::string part : {"nodes", "edges", "strings"}) {
@@ -282,7 +116,7 @@ class V8Interpreter {
     return known->second;
   }
 
-  const Parts& parts_;
+  const V8Parts& parts_;
   const ByteSource& source_;
   size_t node_width_ = Meta("node_fields[]").size();
   size_t edge_width_ = Meta("edge_fields[]").size();
@@ -307,28 +141,9 @@ class V8Interpreter {
 };
 
 }  // namespace
-}  // namespace gclab::replay
-
-// The parser then keeps the stream's position in registers.
-template <>
-struct rapidjson::StreamTraits<gclab::replay::JsonStream> {
-  enum { copyOptimization = 1 };
-};
-
-namespace gclab::replay {
 
 Recording ReadV8(ByteSource& source) {
-  Parts parts;
-  JsonStream stream(source);
-  const rapidjson::ParseResult parsed = rapidjson::Reader().Parse(stream, parts);
-  if (parsed.IsError() || !stream.ended()) {
-    source.Fail("byte " + std::to_string(stream.Tell()),
-                !parts.problem.empty() ? parts.problem
-                : stream.ended()       ? "the file is truncated"
-                                       : std::string("bad JSON. ") +
-                                       (parsed.IsError() ? GetParseError_En(parsed.Code())
-                                                         : "It holds a zero byte."));
-  }
+  const V8Parts parts = V8Parts::Parse(source);
   Recording recording;
   recording.graph = V8Interpreter(parts, source).Interpret();
   return recording;

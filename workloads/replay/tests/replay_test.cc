@@ -173,7 +173,6 @@ TEST_F(ReplayTest, TheFuzzersFindingsAndRandomDamageAreHandled) {
 TEST_F(ReplayTest, EveryWorkloadReplaysToItsOwnSurvivors) {
   // This also links the runtime, and so its workloads.
   ASSERT_NE(runtime::TypeWithId(0), nullptr);
-  double survivors = 0;
   for (const std::string& name : Workloads().Names()) {
     for (const unsigned threads : {1, 3}) {
       SCOPED_TRACE(name + " on " + std::to_string(threads));
@@ -193,10 +192,9 @@ TEST_F(ReplayTest, EveryWorkloadReplaysToItsOwnSurvivors) {
       EXPECT_EQ(run.facts["loaded_objects"], recorded["recorded_objects"]);
       EXPECT_EQ(run.facts["surviving_objects"], recorded["surviving_objects"]);
       EXPECT_EQ(run.facts["surviving_bytes"], recorded["surviving_bytes"]);
-      survivors += recorded["surviving_objects"];
+      EXPECT_GT(recorded["surviving_objects"], 0);
     }
   }
-  EXPECT_GT(survivors, 1000);
 }
 
 // These are too large for the sanitizers.
