@@ -56,6 +56,8 @@ class Collector {
   virtual void OnResized() {}
   // Returns once no collection is under way beside the mutators.
   virtual void Quiesce(Thread& /*thread*/) {}
+  // In a pause: whether such a collection has begun since, so that the heap cannot be walked.
+  virtual bool Busy() const { return false; }
   // Ends the collector's own threads.
   virtual void Shutdown() {}
   // Every special object that has not been reclaimed, when the heap is being destroyed.

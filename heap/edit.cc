@@ -27,6 +27,12 @@ void Edit::BeginSlowly() {
   Claim(holder_);
 }
 
+void Edit::NoteInConstruction(Object* target, int change) {
+  for (Construction* open = thread_.construction_; open != nullptr; open = open->outer) {
+    if (open->object == holder_) open->added[target] += change;
+  }
+}
+
 void Edit::EndSlowly() noexcept {
   if (claimed_) holder_->Clear(header::kClaimed);
   if (thread_.observer_ != nullptr) thread_.observer_->OnEditEnd(thread_, holder_);

@@ -40,6 +40,8 @@ class Edit {
     Object* target = Raw(reference);
     thread_.NoteWrite(holder_, nullptr, nullptr, target);
     thread_.Retain<RootStyle::kAny>(target);
+    if (thread_.construction_ != nullptr) [[unlikely]]
+      NoteInConstruction(target, 1);
     return Edge<TargetOf<R>>(target);
   }
 
@@ -56,10 +58,13 @@ class Edit {
   void Remove(const R& reference) {
     Object* target = Raw(reference);
     thread_.NoteWrite(holder_, nullptr, target, nullptr);
+    if (thread_.construction_ != nullptr) [[unlikely]]
+      NoteInConstruction(target, -1);
     thread_.Release<RootStyle::kAny>(target);
   }
 
  private:
+  void NoteInConstruction(Object* target, int change);
   void BeginSlowly();
   void EndSlowly() noexcept;
 

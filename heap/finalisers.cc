@@ -84,9 +84,17 @@ size_t Finalisers::Run(Mutator& mutator) {
       const std::lock_guard lock(mutex_);
       if (!queues_[kCommonQueue].empty()) poll |= SafepointRecord::kFinalise;
     };
-    ran += RunQueue(mutator, kCommonQueue, ran_unshared);
     // Another thread may be the next to see what these finalisers stored.
-    if (ran_unshared) heap_.collector().Publish(mutator);
+    const auto publish = [&] {
+      if (ran_unshared && heap_.sound()) heap_.collector().Publish(mutator);
+    };
+    try {
+      ran += RunQueue(mutator, kCommonQueue, ran_unshared);
+    } catch (...) {
+      publish();
+      throw;
+    }
+    publish();
   }
   std::move(ask_again).Cancel();
   return ran;

@@ -231,11 +231,15 @@ void Heap::ForEachObject(Thread& self, absl::FunctionRef<void(Object*)> visit) {
 
 void Heap::Inspect(Thread& self, absl::FunctionRef<void(StoppedWorld&)> look) {
   self.CheckMayPoll();
-  collector_->Quiesce(self);
-  StopTheWorld(&self, "heap walk", "request", [&](StoppedWorld& world) {
+  const auto walk = [&](StoppedWorld& world) {
     for (Thread* thread : world.threads()) collector_->Retire(*thread);
     look(world);
-  });
+  };
+  for (bool walkable = false; !walkable;) {
+    collector_->Quiesce(self);
+    StopTheWorld(&self, "heap walk", "request", walk,
+                 [&] { return walkable = !collector_->Busy(); });
+  }
 }
 
 void Heap::Abort(std::exception_ptr cause) {

@@ -10,8 +10,8 @@
 
 namespace gclab {
 
-// One external root count. It may live anywhere but in a heap object, and be dropped by any thread,
-// attached or not. Its target stays in place.
+// One external root count. It may live anywhere but in a heap object, and be dropped by any thread
+// that may use its target, attached or not. Its target stays in place.
 template <class T>
 class Root {
  public:

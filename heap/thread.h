@@ -7,6 +7,7 @@
 #include <string>
 #include <thread>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "heap/allocation_buffers.h"
 #include "heap/events.h"
@@ -41,6 +42,14 @@ struct PinRecord {
   PinRecord* outer;
   Kind kind;
   bool owns_lock = false;
+};
+
+// Under counted roots: the references that a running constructor has put in its containers, whose
+// counts must be given back if it throws.
+struct Construction {
+  const Object* object;
+  Construction* outer;
+  absl::flat_hash_map<Object*, int> added = {};
 };
 
 // An attached thread: all of a mutator that does not depend on types or on the root style.
@@ -241,6 +250,7 @@ class Thread {
   HandleTable handles_;
   PinRecord* pins_ = nullptr;
   Edit* edit_ = nullptr;
+  Construction* construction_ = nullptr;
   SafepointRecord record_;
   FreeLists free_lists_;
   std::unique_ptr<CollectorState> state_;

@@ -103,12 +103,20 @@ void Thread::ConstructPinned(void* memory, uint64_t word, size_t size,
   if (heap_.options().verify) heap_.scanner_audit().StartEmpty(object);
   PinRecord pin = {object, pins_, PinRecord::kUnfinished};
   pins_ = &pin;
-  const absl::Cleanup unpin = [&] { pins_ = pin.outer; };
+  Construction construction = {object, construction_};
+  if (style_ == RootStyle::kCounted) construction_ = &construction;
+  const absl::Cleanup unpin = [&] {
+    pins_ = pin.outer;
+    construction_ = construction.outer;
+  };
   try {
     construct();
   } catch (...) {
     for (const uint32_t offset : ShapeOf(object).references) {
       Write<RootStyle::kAny>(object, WordsOf(object) + offset / kGranule, nullptr);
+    }
+    for (const auto& [target, count] : construction.added) {
+      for (int left = count; left > 0; --left) Release<RootStyle::kAny>(target);
     }
     Abandon(object, size);
     throw;

@@ -60,6 +60,8 @@ void Thread::Share(Object* object) {
       static_cast<Pmc*>(target)->sync_data() = PmcLock::kFree;
     unvisited.push_back(target);
   };
+  // Counted until the end, since another thread may drop a key meanwhile.
+  absl::InlinedVector<Object*, 4> weakly_held;
   reach(object);
   while (!unvisited.empty()) {
     Object* next = unvisited.back();
@@ -71,9 +73,10 @@ void Thread::Share(Object* object) {
     for (const auto which : {&Ephemeron::key, &Ephemeron::value}) {
       Object* target = collector_.ReadWeak(*this, *static_cast<Ephemeron*>(next), which);
       reach(target);
-      Release<RootStyle::kAny>(target);
+      weakly_held.push_back(target);
     }
   }
+  for (Object* target : weakly_held) Release<RootStyle::kAny>(target);
   // What this thread already holds must be locked before any other thread can see it.
   PinRecord* outermost = nullptr;
   do {
@@ -112,7 +115,8 @@ void Thread::ChangePmc(Pmc* pmc, const PmcVtable& vtable, uint64_t shape_word, u
       pmc->set_header(pmc->header() + change);
     }
     pmc->variable_data_.value = data;
-    pmc->vtable_ = &vtable;
+    // So a shared PMC that keeps its type can be asked for that without its lock.
+    if (pmc->vtable_ != &vtable) pmc->vtable_ = &vtable;
   }
   if (vtable.destroy != nullptr) RegisterSpecial(pmc);
   Release<RootStyle::kAny>(old_body);

@@ -48,6 +48,7 @@ class Concurrent final : public RegionCollector {
     Await(thread, cycles_.Request(request));
   }
   void Quiesce(Thread& thread) override { Await(thread, cycles_.last()); }
+  bool Busy() const override { return busy_; }
   void Stress(Thread& thread) override {
     Quiesce(thread);
     cycles_.Request({.cause = "stress", .thorough = true});
@@ -132,6 +133,7 @@ class Concurrent final : public RegionCollector {
     RootSet roots;
     std::vector<SpecialList> specials;
     heap().StopTheWorld(nullptr, "initial mark", cause, [&](StoppedWorld& world) {
+      busy_ = true;
       roots = BeginMarking(world);
       specials = heap().specials().TakeLists();
     });
@@ -167,6 +169,7 @@ class Concurrent final : public RegionCollector {
     heap().events().Sample(
         {Now(), arena_.capacity() - std::min(arena_.capacity(), Spare()), heap().budget().limit()});
     heap().events().CountCollection();
+    busy_ = false;
   }
 
   RootSet BeginMarking(StoppedWorld& world) {
@@ -258,6 +261,7 @@ class Concurrent final : public RegionCollector {
   MarkPool pool_;
   Pacer pacer_;
   Phase phase_ = kIdle;
+  std::atomic<bool> busy_ = false;
   CycleThread cycles_{heap(), [this](const char* cause) { RunCycle(cause); }};
 };
 

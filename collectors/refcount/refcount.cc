@@ -23,8 +23,11 @@ class Refcount final : public CellCollector {
   }
   void OnSpecial(Thread& thread, Object* object) override { specials_.Add({object, thread.id()}); }
   SpecialList ListSpecials() override { return specials_.List(); }
-  Object* ReadWeak(Thread& /*thread*/, Ephemeron& ephemeron, Object* Ephemeron::* which) override {
-    return specials_.Read(ephemeron, which);
+  Object* ReadWeak(Thread& thread, Ephemeron& ephemeron, Object* Ephemeron::* which) override {
+    Object* target = specials_.Read(ephemeron, which);
+    // Sharing reads too, so no other thread is ever left to drop this thread's value.
+    if (target == nullptr) thread.Release<RootStyle::kCounted>(specials_.TakeLeftValue(ephemeron));
+    return target;
   }
 
   void OnLastRelease(Thread& thread, Object* object) noexcept override {

@@ -88,6 +88,16 @@ Object* SpecialTable::Read(Ephemeron& ephemeron, Object* Ephemeron::* which) {
   return target != nullptr && TryRetain(target) ? target : nullptr;
 }
 
+Object* SpecialTable::TakeLeftValue(Ephemeron& ephemeron) {
+  std::unique_lock<SpinLock> lock;
+  if (Object* key = ReadSlot(&ephemeron.key)) {
+    lock = std::unique_lock(ShardOf(key).lock);
+    if (ephemeron.key != nullptr && key->header() >= header::kOneCount) return nullptr;
+  }
+  if (ephemeron.value == nullptr || ephemeron.value->shared()) return nullptr;
+  return std::exchange(ephemeron.value, nullptr);
+}
+
 SpecialList SpecialTable::List() const {
   SpecialList all;
   for (const Shard& shard : shards_) {

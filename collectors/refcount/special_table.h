@@ -30,6 +30,9 @@ class SpecialTable {
   // Returns the key or the value with a count taken, or null if the key's count has reached zero.
   Object* Read(Ephemeron& ephemeron, Object* Ephemeron::* which);
 
+  // Returns an unshared value, with its count, that the death of a shared key leaves behind.
+  Object* TakeLeftValue(Ephemeron& ephemeron);
+
   // These need the world stopped. The list has no ephemerons.
   SpecialList List() const;
   void Replace(const SpecialList& specials);

@@ -16,8 +16,13 @@ void FillUntilItThrows(Mutator& m) {
   for (Local<Cell> list;;) list = m.New<Cell>(list, uint64_t{0});
 }
 
-struct Greedy : Object {
-  Greedy(Birth birth, Mutator& m) : Object(birth) {
+struct Greedy : Bag {
+  Greedy(Birth birth, Mutator& m) : Bag(birth, m) {
+    const auto item = m.New<Cell>();
+    {
+      Edit edit(m, this);
+      items.push_back(edit.Add(item));
+    }
     m.Store(this, &Greedy::part, m.New<Cell>());
     FillUntilItThrows(m);
   }
@@ -81,6 +86,33 @@ TEST_P(CollectorTest, EdgeAThreadThatExitsLetsGoOfItsPmc) {
     const Held held(m, pmc);
     m.Collect();
     EXPECT_EQ(heap().safepoints().attached(), 1U);
+  });
+}
+
+TEST_P(ReclaimingTest, EdgeWalkingTheHeapWhileAnotherThreadCollects) {
+  Make({.budget_bytes = 8 * kMiB});
+  OnThreads(3, [&](Mutator& m, int index) {
+    const auto kept = m.NewPmc(kPlainType);
+    for (int turn = 0; turn < 100; ++turn) {
+      m.New<Bag>();
+      m.Collect();
+      bool seen = index != 0;
+      if (!seen) heap().ForEachObject(m, [&](Object* object) { seen |= object == kept.get(); });
+      ASSERT_TRUE(seen);
+    }
+  });
+}
+
+TEST_P(ReclaimingTest, EdgeSharingAClearedEphemeronLeavesItNoUnsharedValue) {
+  Root<Ephemeron> ephemeron;
+  Attached([&](Mutator& m) {
+    const auto key = m.New<Cell>();
+    m.Share(key.get());
+    ephemeron = Root(m, m.NewEphemeron(key, m.New<Cell>()));
+  });
+  Attached([&](Mutator& m) {
+    m.Share(ephemeron.get());
+    EXPECT_TRUE(ephemeron->value == nullptr || ephemeron->value->shared());
   });
 }
 

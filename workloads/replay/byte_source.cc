@@ -153,6 +153,7 @@ std::string_view Lines::Next() {
     while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
     while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
     if (text.empty()) continue;
+    ++count_;
     terminated_ = end != std::string_view::npos;
     return text;
   }

@@ -64,7 +64,8 @@ class Lines {
 
   // Empty at the end. It lasts until the next call.
   std::string_view Next();
-  uint64_t number() const { return number_; }
+  // Without the blank ones.
+  uint64_t count() const { return count_; }
   // Whether the last line had its newline.
   bool terminated() const { return terminated_; }
   [[noreturn]] void Fail(const std::string& cause) const {
@@ -74,6 +75,7 @@ class Lines {
  private:
   ByteSource& source_;
   uint64_t number_ = 0;
+  uint64_t count_ = 0;
   bool terminated_ = true;
 };
 

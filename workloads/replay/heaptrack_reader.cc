@@ -31,7 +31,10 @@ class HeaptrackReader {
       symbolised |= kind == 'i';
       has_trailer = kind == '#';
     }
-    if (symbolised ? !has_trailer : !lines_.terminated()) lines_.Fail("the file is truncated");
+    if (symbolised && !has_trailer)
+      lines_.Fail("the file is truncated: heaptrack's closing lines are missing");
+    if (!has_trailer && !lines_.terminated())
+      lines_.Fail("the file is truncated: its last line has no newline");
     Graph& graph = builder_.graph();
     for (Index index = 0; index < graph.size(); ++index) {
       if (!freed_[index]) graph.roots.push_back(index);

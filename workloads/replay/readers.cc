@@ -13,6 +13,9 @@ Recording Read(ByteSource& source) {
       start.substr(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
   if (text.empty() && start.size() < kSniffed) source.Fail("it is empty");
   if (text.starts_with('{')) return ReadV8(source);
+  if (text.find('\n') == std::string_view::npos && text.find('\r') < text.size() - 1) {
+    source.Fail("its lines end in a carriage return alone; end them with a newline");
+  }
   const bool letter_alone = text.size() >= 2 && IsSpace(text[1]);
   if (letter_alone && text[0] == 'v') return ReadHeaptrack(source);
   if (text.empty() || text[0] == '%' || text[0] == '#' ||

@@ -64,7 +64,7 @@ Recording TraceBuilder::Finish(uint64_t peak_live_bytes, const std::string& type
   MarkLastUses();
   AssignCells();
   recording_.trace.peak_live_bytes = peak_live_bytes;
-  recording_.AddCount("lines", lines_.number());
+  recording_.AddCount("lines", lines_.count());
   recording_.AddCount("peak_live_bytes", peak_live_bytes);
   return std::move(recording_);
 }

@@ -222,7 +222,7 @@ bool HasType(Arg any, const Vtable& vtable) {
   return any && &any->vtable() == &vtable.type.pmc;
 }
 
-// Holds a PMC whose type another thread may change, and only then looks at its vtable.
+// Holds a PMC of the right kind. A shared PMC of the runtime never changes its type.
 template <class Vtable>
 class HeldAs {
  public:

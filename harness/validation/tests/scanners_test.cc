@@ -2,10 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include <deque>
 #include <mutex>
-#include <unordered_map>
 
+#include "absl/cleanup/cleanup.h"
 #include "harness/validation/gtest.h"
 #include "heap/sanitizers.h"
 
@@ -497,6 +496,8 @@ std::string LiveFinding(bool barrier = true) {
   try {
     heap.Attach("test", [&](Mutator& m) {
       const auto stack = m.New<Scanned<kScan>>();
+      // A heap that is found unsound runs no destructors.
+      const absl::Cleanup free = [&] { std::vector<Item>().swap(stack->items); };
       for (int count = 0; count < 3; ++count) stack->Push(m, m.NewVarray<char>(1));
       if (!barrier) stack->items.push_back(stack->items.front());
       m.Collect();

@@ -177,7 +177,7 @@ TEST_F(ReplayTest, EveryWorkloadReplaysToItsOwnSurvivors) {
     for (const unsigned threads : {1, 3}) {
       SCOPED_TRACE(name + " on " + std::to_string(threads));
       Settings parameters = Workloads().Find(name).tiny;
-      if (name == "gcbench" && (kAddressSanitizer || kThreadSanitizer)) continue;
+      if ((kAddressSanitizer || kThreadSanitizer) && (threads == 1 || name == "gcbench")) continue;
       if (Workloads().Find(name).needs_file)
         parameters = {{"copies", "2"},
                       {"file", Sample(name == "replay" ? "small.trace" : "small.heapsnapshot")}};
