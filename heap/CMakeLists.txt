@@ -6,7 +6,7 @@ gclab_sources(sources . spaces tracing)
 gclab_add_library(core ${sources})
 add_library(gclab::gclab ALIAS gclab_core)
 set_target_properties(gclab_core PROPERTIES OUTPUT_NAME gclab EXPORT_NAME gclab
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
 target_compile_features(gclab_core PUBLIC cxx_std_20)
 target_include_directories(gclab_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/gclab>)

@@ -81,7 +81,7 @@ std::string PlaceIn(const std::vector<Range>& memory, uintptr_t address) {
   if (address == 0) return "";
   for (const Range& range : memory) {
     if (!range.Contains(address)) continue;
-    const std::string offset = absl::StrFormat("offset %d", address - range.begin);
+    std::string offset = absl::StrFormat("offset %d", address - range.begin);
     if (&range == &memory.front()) return offset;
     return absl::StrFormat("%s of a %d-byte block that it owns", offset, range.size());
   }

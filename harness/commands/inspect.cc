@@ -27,7 +27,7 @@ class InspectCommand : public Command {
     const auto recording = replay::Load(file_);
     const Nanos load_time = Now() - start;
     Json found = Describe(*recording);
-    found["load_ms"] = static_cast<double>(load_time / kMicrosecond) / 1000;
+    found["load_ms"] = static_cast<double>(load_time) / kMillisecond;
     if (json_) {
       std::cout << Dump(found) << '\n';
     } else {

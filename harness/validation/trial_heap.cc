@@ -88,7 +88,7 @@ std::vector<Range> TrialHeap::LikelyMemoryOf(Object* holder) const {
   Heap& heap = mutator->heap();
   return WithMallocBlocks(ExactMemoryOf(holder),
                           {{AddressOf(&heap), AddressOf(&heap + 1)},
-                           {AddressOf(mutator), AddressOf(mutator + 1)},
+                           {AddressOf(mutator), AddressOf(mutator) + sizeof(Mutator)},
                            static_cast<Hoarder&>(heap.collector()).extent()});
 }
 

@@ -4,7 +4,7 @@ find_path(RapidJson rapidjson/reader.h REQUIRED)
 
 gclab_sources(sources .)
 gclab_add_library(replay ${sources})
-set_target_properties(gclab_replay PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(gclab_replay PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(gclab_replay SYSTEM PRIVATE ${RapidJson})
 target_link_libraries(gclab_replay PUBLIC gclab_workloads PRIVATE ZLIB::ZLIB PkgConfig::Zstd)
 

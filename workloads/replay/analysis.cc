@@ -119,8 +119,8 @@ std::vector<uint32_t> Depths(const Graph& graph) {
     order.push_back(object);
   };
   for (const Index root : graph.roots) reach(root, 0);
-  for (size_t next = 0; next < order.size(); ++next) {
-    const Index object = order[next];
+  for (size_t next = 0; next < order.size();) {
+    const Index object = order[next++];
     for (const Index target : graph.EdgesOf(object)) reach(target, depths[object] + 1);
     if (!awaited[object]) continue;
     for (const Graph::WeakEntry* entry : entries[object]) {

@@ -161,7 +161,7 @@ std::string_view Lines::Next() {
 
 std::string Printable(std::string_view text) {
   constexpr size_t kLongest = 80;
-  std::string escaped = absl::CEscape({text.data(), std::min(text.size(), kLongest)});
+  std::string escaped = absl::CEscape(std::string(text.substr(0, kLongest)));
   return text.size() > kLongest ? escaped + "..." : escaped;
 }
 

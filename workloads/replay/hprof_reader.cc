@@ -116,7 +116,7 @@ class HprofReader {
     std::string fields;
   };
 
-  uint64_t Number(size_t size) { return BigEndian(source_.Take(size).data(), size); }
+  uint64_t Number(size_t size) { return BigEndian(source_.Take(size).begin(), size); }
   uint64_t Id() { return Number(id_size_); }
   // Checked before it is read, so that a damaged length does not swallow the file.
   uint64_t Within(uint64_t bytes) const {

@@ -72,7 +72,7 @@ using HeldHandle = HeldAs<HandleType>;
 
 std::string FormatOne(Runtime& rt, const std::string& conversion, Arg value) {
   std::string text;
-  const auto format = [&](auto argument) {
+  const auto format = [&](const auto& argument) {
     return absl::FormatUntyped(&text, absl::UntypedFormatSpec(conversion),
                                {absl::FormatArg(argument)});
   };

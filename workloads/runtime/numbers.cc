@@ -126,7 +126,7 @@ Number ParseNumber(Runtime& rt, std::string_view text) {
   if (double real = 0; end != whole && absl::SimpleAtod(word.substr(0, end), &real))
     return Number(negative ? -real : real);
   if (int64_t integer = 0;
-      std::from_chars(text.data(), text.data() + whole, integer).ec == std::errc()) {
+      std::from_chars(text.begin(), text.begin() + whole, integer).ec == std::errc()) {
     return Number(negative ? -integer : integer);
   }
   return FromMpz(rt, mpz_class(std::string(text.substr(0, whole)), 10) * (negative ? -1 : 1));

@@ -181,13 +181,14 @@ size_t ByteIndex(Arg string, size_t index) {
   // Relaxed: threads may share the string, and any pair that one of them stored is true.
   const std::atomic_ref position(UpgradeOf(string)->position);
   const uint64_t last = position.load(std::memory_order_relaxed);
-  std::pair<size_t, size_t> at = {last >> 32, static_cast<uint32_t>(last)};
-  if (index < at.first / 2) at = {0, 0};
-  if (index > (at.first + text.length) / 2) at = {text.length, text.bytes.size()};
-  auto& [character, byte] = at;
-  const auto inside = [&] {
-    return at.second < text.bytes.size() && (text.bytes[at.second] & 0xc0) == 0x80;
-  };
+  size_t character = last >> 32;
+  size_t byte = static_cast<uint32_t>(last);
+  if (index < character / 2) character = byte = 0;
+  if (index > (character + text.length) / 2) {
+    character = text.length;
+    byte = text.bytes.size();
+  }
+  const auto inside = [&] { return byte < text.bytes.size() && (text.bytes[byte] & 0xc0) == 0x80; };
   for (const size_t step = character < index ? 1 : SIZE_MAX; character != index;
        character += step) {
     do {

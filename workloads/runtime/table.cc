@@ -96,10 +96,10 @@ Value Key::ToValue(Runtime& rt) const {
 size_t Table::PlaceOf(const Key& key) const {
   if (const std::span<uint32_t> index = IndexOf(*this); !index.empty())
     return size_t{Probe(*this, index, key)} - 1;
-  size_t place = places;
-  while (place-- > 0 && !HasKeyAt(*this, place, key)) {
+  for (size_t place = places; place > 0; --place) {
+    if (HasKeyAt(*this, place - 1, key)) return place - 1;
   }
-  return place;
+  return kNowhere;
 }
 
 Pmc* Table::Find(const Key& key) const {
