@@ -3,12 +3,37 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstring>
 
 namespace gclab::replay {
 namespace {
+
+constexpr size_t kEscapeBytes = 6;
+constexpr size_t kPairBytes = 2 * kEscapeBytes;
+
+// V8 writes half of a surrogate pair for some strings, which RapidJSON would refuse. This replaces
+// those that start before `end`, and returns where the last escape ends if that is later.
+size_t MendSurrogates(std::string& text, size_t end) {
+  const auto escapes = [&](size_t at, std::string_view second_digits) {
+    return at + kEscapeBytes <= text.size() && text[at] == '\\' && text[at + 1] == 'u' &&
+           (text[at + 2] | 0x20) == 'd' &&
+           second_digits.find(static_cast<char>(text[at + 3] | 0x20)) != std::string_view::npos;
+  };
+  for (size_t at = 0; (at = text.find('\\', at)) < end; end = std::clamp(at, end, text.size())) {
+    if (escapes(at, "89ab") && escapes(at + kEscapeBytes, "cdef")) {
+      at += kPairBytes;
+    } else if (escapes(at, "89abcdef")) {
+      text.replace(at + 2, 4, "fffd");
+      at += kEscapeBytes;
+    } else {
+      at += 2;
+    }
+  }
+  return end;
+}
 
 // RapidJSON's input stream. It reads a zero at the end.
 class JsonStream {
@@ -61,13 +86,16 @@ class JsonStream {
   static constexpr char kEnd[1] = {};
 
   void Refill() {
-    std::string_view piece = source_->Peek(1);
-    source_->Advance(piece.size());
-    if (piece.empty()) piece = {kEnd, 1};
-    at_ = piece.data();
-    end_ = at_ + piece.size();
+    const std::string_view ahead = source_->Peek(2 * kPairBytes);
+    piece_ = ahead;
+    const size_t whole = MendSurrogates(
+        piece_, ahead.size() < 2 * kPairBytes ? ahead.size() : ahead.size() - kPairBytes);
+    source_->Advance(whole);
+    at_ = whole == 0 ? kEnd : piece_.data();
+    end_ = at_ + std::max<size_t>(whole, 1);
   }
 
+  std::string piece_;
   ByteSource* source_;
   const char* at_ = nullptr;
   const char* end_ = nullptr;

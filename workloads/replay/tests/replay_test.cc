@@ -208,6 +208,7 @@ TEST_F(RealProducerTest, Node) {
   const std::vector<double> expected = NumbersFrom(R"(node -e '
     globalThis.keys = Array.from({length: 500}, (_, id) => ({id}));
     globalThis.map = new WeakMap(keys.map(key => [key, {key, text: "value " + key.id}]));
+    globalThis.halves = ["x\ud800", "\udc00y", "\u{1d800}", "\\ud800"].map(text => ({[text]: text + text}));
     globalThis.weak = keys.map(key => new WeakRef(key));
     require("v8").writeHeapSnapshot("app.heapsnapshot")'
     node )" GCLAB_REPLAY_TESTS "/count_v8.js app.heapsnapshot");
