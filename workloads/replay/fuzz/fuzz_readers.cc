@@ -1,5 +1,6 @@
 // libFuzzer's entry. Any bytes must give a UsageError, or a recording that the rest can use.
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "shapes/errors.h"
