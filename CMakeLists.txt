@@ -24,6 +24,9 @@ add_compile_options(-Wall -Wextra -Wshadow -fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these falsely, on nested aggregates and on inlined library code.
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+else()
+  # libstdc++ 12 uses a function of its own that it has deprecated.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(GCLAB_WERROR)
   add_compile_options(-Werror)
