@@ -6,8 +6,9 @@
 #include <system_error>
 
 #include "absl/strings/str_format.h"
-#include "heap/options.h"
+#include "heap/bytes.h"
 #include "shapes/errors.h"
+#include "workloads/draft_file.h"
 
 namespace gclab {
 namespace {
@@ -41,19 +42,9 @@ std::string ReadFile(const std::filesystem::path& file) {
 }
 
 void WriteFile(const std::filesystem::path& file, std::string_view contents) {
-  // Something like /dev/stdout is written to, never replaced.
-  const auto status = std::filesystem::symlink_status(file);
-  const bool in_place =
-      std::filesystem::exists(status) && !std::filesystem::is_regular_file(status);
-  const std::filesystem::path draft = in_place ? file.string() : file.string() + ".partial";
-  std::ofstream out(draft, std::ios::binary);
-  out << contents;
-  out.close();
-  if (out && (in_place || std::rename(draft.c_str(), file.c_str()) == 0)) return;
-  const std::string cause = LastSystemError();
-  std::error_code ignored;
-  if (!in_place) std::filesystem::remove(draft, ignored);
-  throw Error("cannot write '" + file.string() + "': " + cause);
+  DraftFile draft(file);
+  draft.out() << contents;
+  draft.Commit();
 }
 
 std::string HashOfText(std::string_view text) {

@@ -13,7 +13,7 @@
 #include "harness/command.h"
 #include "harness/plugins.h"
 #include "harness/version.h"
-#include "heap/options.h"
+#include "heap/unknown_name.h"
 #include "shapes/errors.h"
 
 namespace gclab {

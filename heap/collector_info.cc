@@ -20,6 +20,13 @@ bool RegisterCollector(CollectorInfo info) {
   return Collectors().Add(std::move(info));
 }
 
+std::string CollectorThat(bool Capabilities::* can) {
+  for (const std::string& name : Collectors().Names()) {
+    if (Collectors().Find(name).capabilities.*can) return name;
+  }
+  throw Unsupported("no collector has the capability that this needs");
+}
+
 CollectorChoice::CollectorChoice(std::string_view text) {
   const NamedSettings parsed = ParseNamedSettings(text);
   info = &Collectors().Find(parsed.name);

@@ -51,6 +51,9 @@ Registry<CollectorInfo>& Collectors();
 // Adds `roots=` to the options where there is a choice, and registers the collector.
 bool RegisterCollector(CollectorInfo info);
 
+// The name of a collector that has the capability, for code that may name none.
+std::string CollectorThat(bool Capabilities::* can);
+
 // A collector with its options resolved, from "generational:nursery=4M". Throws UsageError.
 struct CollectorChoice {
   explicit CollectorChoice(std::string_view text);

@@ -9,7 +9,7 @@
 namespace gclab {
 
 void Edit::BeginSlowly() {
-  if (thread_.record_.requests() != 0) thread_.CheckAccess();
+  thread_.CheckAccess();
   if (holder_->shared()) thread_.CheckSharedWrite(holder_);
   Heap& heap = thread_.heap();
   if (heap.options().verify) heap.scanner_audit().BeforeChange(holder_);

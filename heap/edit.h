@@ -17,7 +17,7 @@ class Edit {
   template <Reference R>
   Edit(Thread& thread, const R& holder)
       : thread_(thread), holder_(Raw(holder)), outer_(thread.edit_) {
-    if (thread.NeedsBarrier(holder_)) [[unlikely]]
+    if (thread.WatchesEveryStore()) [[unlikely]]
       BeginSlowly();
 // g++ 12 cannot always see that the destructor undoes this.
 #pragma GCC diagnostic push
@@ -39,9 +39,7 @@ class Edit {
   Edge<TargetOf<R>> Add(const R& reference) {
     Object* target = Raw(reference);
     thread_.NoteWrite(holder_, nullptr, nullptr, target);
-    thread_.Retain<RootStyle::kAny>(target);
-    if (thread_.construction_ != nullptr) [[unlikely]]
-      NoteInConstruction(target, 1);
+    if (thread_.counts<RootStyle::kAny>()) Count(target, 1);
     return Edge<TargetOf<R>>(target);
   }
 
@@ -58,12 +56,16 @@ class Edit {
   void Remove(const R& reference) {
     Object* target = Raw(reference);
     thread_.NoteWrite(holder_, nullptr, target, nullptr);
-    if (thread_.construction_ != nullptr) [[unlikely]]
-      NoteInConstruction(target, -1);
-    thread_.Release<RootStyle::kAny>(target);
+    if (thread_.counts<RootStyle::kAny>()) Count(target, -1);
   }
 
  private:
+  void Count(Object* target, int change) {
+    if (thread_.construction_ != nullptr) [[unlikely]]
+      NoteInConstruction(target, change);
+    if (change > 0) return thread_.Retain<RootStyle::kCounted>(target);
+    thread_.Release<RootStyle::kCounted>(target);
+  }
   void NoteInConstruction(Object* target, int change);
   void BeginSlowly();
   void EndSlowly() noexcept;

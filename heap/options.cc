@@ -1,9 +1,7 @@
 #include "heap/options.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -11,14 +9,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "heap/unknown_name.h"
 #include "shapes/errors.h"
 
 namespace gclab {
 namespace {
-
-constexpr double kLargestExactInteger = 9007199254740992.0;
 
 std::string Trimmed(std::string text) {
   absl::StripAsciiWhitespace(&text);
@@ -26,19 +22,6 @@ std::string Trimmed(std::string text) {
 }
 
 std::string SpellNumber(double value) { return absl::StrFormat("%.15g", value); }
-
-size_t EditDistance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i <= to.size(); ++i) {
-      const size_t replaced = diagonal + (absl::ascii_tolower(letter) == to[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
-}
 
 std::optional<double> ParseQuantity(OptionSpec::Type type, const std::string& text) {
   if (type == OptionSpec::Type::kBytes) {
@@ -166,53 +149,6 @@ NamedSettings ParseNamedSettings(std::string_view text) {
     }
   }
   return result;
-}
-
-std::optional<size_t> ParseBytes(std::string_view text) {
-  const std::string lower = absl::AsciiStrToLower(Trimmed(std::string(text)));
-  const size_t digits = std::min(lower.find_first_not_of("0123456789."), lower.size());
-  const std::string unit = Trimmed(lower.substr(digits));
-  double value = 0;
-  if (!absl::SimpleAtod(lower.substr(0, digits), &value)) return std::nullopt;
-  if (!unit.empty() && unit != "b") {
-    const size_t power = std::string_view("kmgt").find(unit[0]);
-    const std::string rest = unit.substr(1);
-    if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) {
-      return std::nullopt;
-    }
-    value = std::ldexp(value, 10 * static_cast<int>(power + 1));
-  } else if (value != std::floor(value)) {
-    return std::nullopt;
-  }
-  if (value > kLargestExactInteger) return std::nullopt;
-  return static_cast<size_t>(value);
-}
-
-std::string FormatBytes(size_t bytes) {
-  if (bytes < kKiB) return absl::StrCat(bytes, " bytes");
-  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
-  double value = static_cast<double>(bytes) / kKiB;
-  size_t unit = 0;
-  for (; value >= kKiB && unit + 1 < kUnits.size(); ++unit) value /= kKiB;
-  return absl::StrFormat("%.1f %s", value, kUnits.at(unit));
-}
-
-std::string SpellBytes(size_t bytes) {
-  for (const auto& [unit, letter] : {std::pair(kGiB, "G"), {kMiB, "M"}, {kKiB, "K"}}) {
-    if (bytes != 0 && bytes % unit == 0) return absl::StrCat(bytes / unit, letter);
-  }
-  return absl::StrCat(bytes);
-}
-
-std::string UnknownNameMessage(std::string_view kind, std::string_view name,
-                               const std::vector<std::string>& valid) {
-  std::string message = absl::StrCat("unknown ", std::string(kind), " '", std::string(name), "'");
-  if (valid.empty()) return absl::StrCat(message, "; there are none to choose from");
-  const auto distance = [name](const std::string& choice) { return EditDistance(name, choice); };
-  const std::string& nearest = *std::ranges::min_element(valid, {}, distance);
-  const bool close = distance(nearest) <= std::max<size_t>(2, nearest.size() / 2);
-  absl::StrAppend(&message, close ? absl::StrCat("; did you mean '", nearest, "'?") : ".");
-  return absl::StrCat(message, " Valid choices: ", absl::StrJoin(valid, ", "));
 }
 
 }  // namespace gclab

@@ -4,16 +4,13 @@
 #include <cstdint>
 #include <limits>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace gclab {
+#include "heap/bytes.h"
 
-inline constexpr size_t kKiB = 1024;
-inline constexpr size_t kMiB = 1024 * kKiB;
-inline constexpr size_t kGiB = 1024 * kMiB;
+namespace gclab {
 
 // Keys and values as a user wrote them.
 using Settings = std::map<std::string, std::string, std::less<>>;
@@ -67,18 +64,5 @@ struct NamedSettings {
   Settings settings;
 };
 NamedSettings ParseNamedSettings(std::string_view text);
-
-// "64M", "64m", "64MB", "64 MiB" and "1.5G" are powers of 1024; a bare number is bytes.
-std::optional<size_t> ParseBytes(std::string_view text);
-
-// "96.1 MiB".
-std::string FormatBytes(size_t bytes);
-
-// "4M": exact, and as a user would type it.
-std::string SpellBytes(size_t bytes);
-
-// "unknown KIND 'name'; did you mean 'x'? Valid choices: x, y".
-std::string UnknownNameMessage(std::string_view kind, std::string_view name,
-                               const std::vector<std::string>& valid);
 
 }  // namespace gclab

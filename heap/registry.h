@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "heap/options.h"
+#include "heap/unknown_name.h"
 #include "shapes/errors.h"
 
 namespace gclab {

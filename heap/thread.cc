@@ -55,7 +55,7 @@ void Thread::CheckAccess() const {
 
 void Thread::CheckMayPoll() const {
   CheckAccess();
-  if (edit_ != nullptr) throw MisuseError("an edit guard must not allocate, poll, lock or block");
+  if (edit_ != nullptr) throw SafepointInEdit();
 }
 
 void Thread::EnterSafepoint() {

@@ -183,6 +183,8 @@ class Thread {
       NoteWriteSlowly(holder, slot, old_value, new_value);
   }
   bool NeedsBarrier(const Object* holder) const { return holder->Has(barrier_mask_); }
+  // The heap is being checked, or marked concurrently, or the thread is in a safe region.
+  bool WatchesEveryStore() const { return (barrier_mask_ & header::kValid) != 0; }
 
   template <RootStyle kStyle>
   [[gnu::always_inline]] void Write(Object* holder, Object** slot, Object* value) {

@@ -35,6 +35,12 @@ class MisuseError : public Error {
   using Error::Error;
 };
 
+// The misuse of reaching a safepoint while an edit guard is open.
+class SafepointInEdit : public MisuseError {
+ public:
+  SafepointInEdit() : MisuseError("an edit guard must not allocate, poll, lock or block") {}
+};
+
 // Verification found the heap unsound.
 class HeapCorrupt : public Error {
  public:

@@ -25,6 +25,11 @@ inline size_t SizeOf(const Object* object) { return SizeOf(object, LayoutOf(obje
 
 inline Object** WordsOf(Object* object) { return reinterpret_cast<Object**>(object); }
 
+// Null for any other object.
+inline Ephemeron* AsEphemeron(Object* object) {
+  return LayoutOf(object).Is(Layout::kEphemeron) ? static_cast<Ephemeron*>(object) : nullptr;
+}
+
 // For a layout that is a kReferenceArray.
 inline std::span<Object*> ElementSlots(Object* object, const Layout& layout) {
   return {WordsOf(object) + layout.size / kGranule, static_cast<VarrayBase*>(object)->size()};

@@ -39,18 +39,11 @@ class RetentionSampler final : public HeapObserver {
 
 }  // namespace
 
-std::string PreciseStillCollector() {
-  for (const std::string& name : Collectors().Names()) {
-    if (Collectors().Find(name).capabilities.records) return name;
-  }
-  throw Unsupported("no collector can record a run");
-}
-
 Facts MeasureConservatism(const RunSpec& spec) {
   const std::vector<Retention> own = RetentionSampler::Sample(spec, spec.heap.collector);
   const bool exact = CollectorChoice(spec.heap.collector).root_style != RootStyle::kConservative;
   const std::vector<Retention> precise =
-      exact ? own : RetentionSampler::Sample(spec, PreciseStillCollector());
+      exact ? own : RetentionSampler::Sample(spec, CollectorThat(&Capabilities::records));
   size_t falsely_retained = 0;
   size_t pinned = 0;
   for (size_t index = 0; index < std::min(own.size(), precise.size()); ++index) {

@@ -7,9 +7,6 @@
 
 namespace gclab {
 
-// A collector whose handles can be listed and whose objects stay put, chosen by capability.
-std::string PreciseStillCollector();
-
 // `falsely_retained_bytes` and `pinned_bytes`: the most of each at sampled allocations, on one
 // thread. The first is what the spec's collector can reach, less what precise roots reach at the
 // same allocation. Throws if a run fails.

@@ -145,15 +145,6 @@ WorkloadInput InputOf(const WorkloadInfo& info, const RunSpec& spec) {
           spec.seed};
 }
 
-// Chosen by capability, as nothing in this layer names a collector.
-std::string CalibratingCollector() {
-  for (const std::string& name : Collectors().Names()) {
-    const CollectorInfo& info = Collectors().Find(name);
-    if (info.capabilities.calibrates) return name;
-  }
-  throw Unsupported("no collector can calibrate");
-}
-
 }  // namespace
 
 RunResult RunWorkload(const RunSpec& spec) {
@@ -201,7 +192,9 @@ Calibration Calibrate(const RunSpec& spec) {
   RunSpec probe = spec;
   if (alone) probe.threads = 1;
   // Without an answer of its own, this run's checksum is what the others are held to.
-  probe.heap = {.collector = CalibratingCollector(), .verify = !info.answer, .calibrate = true};
+  probe.heap = {.collector = CollectorThat(&Capabilities::calibrates),
+                .verify = !info.answer,
+                .calibrate = true};
   const RunResult run = RunWorkload(probe);
   const std::string failure = "cannot calibrate '" + info.name + "': " + run.message;
   if (run.outcome == Outcome::kOutOfMemory) throw OutOfMemory(failure);

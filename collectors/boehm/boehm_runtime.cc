@@ -14,7 +14,7 @@
 #include <thread>
 #include <utility>
 
-#include "heap/options.h"
+#include "heap/bytes.h"
 #include "heap/sanitizers.h"
 #include "heap/spaces/mapping.h"
 #include "heap/stack.h"

@@ -38,9 +38,9 @@ class BoehmRuntime {
   // `roots` may point anywhere. `after_marking` may test and set marks, before anything is swept.
   static void Collect(std::vector<uintptr_t>& roots, absl::FunctionRef<void()> after_marking);
 
-  // The bytes of its blocks that are in use.
   // Adds each array that one of these stack words points just past.
   static void AddEndsOfArrays(std::vector<uintptr_t>& roots);
+  // The bytes of its blocks that are in use.
   static size_t UsedBytes();
   // Visits what the last collection marked, with the size of its cell.
   static void ForEachMarked(absl::FunctionRef<void(Object*, size_t)> visit);

@@ -3,13 +3,10 @@
 #include <mutex>
 
 #include "heap/thread.h"
+#include "shapes/slots.h"
 
 namespace gclab {
 namespace {
-
-Ephemeron* IfEphemeron(Object* object) {
-  return LayoutOf(object).Is(Layout::kEphemeron) ? static_cast<Ephemeron*>(object) : nullptr;
-}
 
 // Takes a count, unless the object is already dying on another thread.
 bool TryRetain(Object* object) {
@@ -23,7 +20,7 @@ bool TryRetain(Object* object) {
 }  // namespace
 
 void SpecialTable::Add(Special special) {
-  Ephemeron* ephemeron = IfEphemeron(special.object);
+  Ephemeron* ephemeron = AsEphemeron(special.object);
   Object* key = ephemeron != nullptr ? ephemeron->key : special.object;
   if (key == nullptr) return;
   budget_.ChargeOwned(entry_bytes_);
@@ -39,7 +36,7 @@ void SpecialTable::Add(Special special) {
 }
 
 void SpecialTable::Remove(Object* object) {
-  Ephemeron* ephemeron = IfEphemeron(object);
+  Ephemeron* ephemeron = AsEphemeron(object);
   Object* key = ephemeron != nullptr ? ReadSlot(&ephemeron->key) : object;
   if (key == nullptr) return;
   Shard& shard = ShardOf(key);

@@ -8,6 +8,7 @@
 #include "harness/command.h"
 #include "harness/report/report.h"
 #include "harness/running/runner.h"
+#include "harness/sweep/experiment_draft.h"
 #include "harness/sweep/sweep.h"
 #include "shapes/errors.h"
 

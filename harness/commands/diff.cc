@@ -12,8 +12,10 @@
 #include "harness/report/document.h"
 #include "harness/results/difference.h"
 #include "harness/results/stored_results.h"
+#include "harness/sweep/experiment_draft.h"
 #include "harness/sweep/plan.h"
 #include "harness/sweep/progress.h"
+#include "heap/unknown_name.h"
 #include "shapes/errors.h"
 
 namespace gclab {

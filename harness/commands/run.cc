@@ -129,21 +129,8 @@ class RunCommand : public Command {
   bool json_ = false;
 };
 
-class CalibrateCommand : public Command {
- public:
-  void Declare(Arguments& arguments) override { order_.DeclareWorkload(arguments); }
-  ExitCode Run() override {
-    std::cout << Dump(CalibrateHere(order_)) << '\n';
-    return ExitCode::kDone;
-  }
-
- private:
-  RunOrder order_;
-};
-
 const bool kRunRegistered =
     RegisterCommand<RunCommand>("run", "Run one workload under one collector");
-const bool kCalibrateRegistered = RegisterCommand<CalibrateCommand>("calibrate", "");
 
 }  // namespace
 }  // namespace gclab

@@ -12,7 +12,7 @@ namespace gclab {
 void RegisterRuntimeTypes() {
   using namespace runtime::felix;
   RegisterType(Recipe<Deque<std::pair<uintptr_t, Edge<Object>>>>{
-      .name = "felix::Deque",
+      .name = "Deque",
       .insert =
           [](auto& at) {
             Edit edit(at.m, at.self);

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "harness/metrics/quantiles.h"
 #include "harness/report/figures.h"
-#include "heap/options.h"
+#include "heap/bytes.h"
 
 namespace gclab {
 namespace {

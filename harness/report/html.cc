@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "harness/files.h"
 #include "harness/report/document.h"
-#include "heap/options.h"
+#include "heap/bytes.h"
 
 namespace gclab {
 namespace {

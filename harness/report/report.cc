@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "harness/files.h"
+#include "harness/report/data_files.h"
 #include "harness/report/figures.h"
 #include "harness/report/tables.h"
 #include "shapes/errors.h"

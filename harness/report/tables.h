@@ -16,9 +16,4 @@ Table MinHeapTable(const Dataset& data, const Json& min_heaps);
 Table WorkloadTable(const Dataset& data);
 Table ProvenanceTable(const Dataset& data, const std::string& command);
 
-// A row for each run, and a column for each figure.
-std::string RunsCsv(const Dataset& data);
-// What Google Benchmark's compare.py reads: each right run is a repetition of its cell.
-std::string BenchmarkJson(const Dataset& data);
-
 }  // namespace gclab

@@ -5,7 +5,7 @@
 
 #include "harness/statistics/bootstrap.h"
 #include "harness/statistics/significance.h"
-#include "heap/options.h"
+#include "heap/bytes.h"
 #include "shapes/errors.h"
 
 namespace gclab {

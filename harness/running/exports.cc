@@ -9,9 +9,9 @@
 namespace gclab {
 namespace {
 
-class TraceWriter {
+class ChromeTraceWriter {
  public:
-  explicit TraceWriter(Nanos origin) : origin_(origin) {}
+  explicit ChromeTraceWriter(Nanos origin) : origin_(origin) {}
 
   void Name(const char* what, uint32_t track, const std::string& name) {
     Add({{"name", what}, {"ph", "M"}, {"tid", Track(track)}, {"args", {{"name", name}}}});
@@ -77,7 +77,7 @@ const char* JvmNameOf(const Pause& pause) {
 
 std::string ChromeTrace(const RunResult& result, const std::string& title) {
   const EventLog& events = result.events;
-  TraceWriter trace(result.start);
+  ChromeTraceWriter trace(result.start);
   trace.Name("process_name", 0, title);
   trace.Name("thread_name", 0, "collector");
   for (const Span& phase : events.concurrent_phases) trace.Slice("concurrent", 0, phase);

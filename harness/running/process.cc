@@ -16,7 +16,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "harness/files.h"
-#include "heap/options.h"
+#include "heap/bytes.h"
 #include "shapes/errors.h"
 
 namespace gclab {

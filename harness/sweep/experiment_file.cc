@@ -11,7 +11,8 @@
 #include "absl/strings/str_split.h"
 #include "harness/files.h"
 #include "harness/running/runner.h"
-#include "harness/sweep/experiment.h"
+#include "harness/sweep/experiment_draft.h"
+#include "heap/unknown_name.h"
 #include "shapes/errors.h"
 #include "workloads/workload_info.h"
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "harness/sweep/experiment.h"
+#include "harness/sweep/experiment_draft.h"
 #include "harness/tests/command_test.h"
 
 namespace gclab::test {

@@ -25,6 +25,8 @@ inline constexpr Range kPlantedKeys = {uintptr_t{0x5eed} << 28, uintptr_t{0x5fed
 std::vector<Operations> SequencesFor(const TypeRecipe& recipe, uint64_t seed);
 // Enough insertions to show recursion, or none if the type cannot hold so many.
 Operations LongChainFor(const TypeRecipe& recipe);
+// Whether it is that, or much of it. No other sequence comes near this length.
+inline bool IsLongChain(const Operations& operations) { return operations.size() >= 1000; }
 
 // "insert(key 0x5eed0000008, choice 3)", or "insert x 4096" for a long run.
 std::vector<std::string> Describe(const Operations& operations);

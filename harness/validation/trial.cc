@@ -41,7 +41,7 @@ class Trial {
 
  private:
   using Doing = Watcher::Doing;
-  static constexpr size_t kCheckedAtEveryStep = 1000;
+
   static constexpr size_t kToleratedStackGrowth = 24 * kKiB;
 
   Mutator& m() const { return *heap_.mutator; }
@@ -55,8 +55,7 @@ class Trial {
     size_t first_depth = 0;
     for (const Operation& operation : operations) {
       ++step_;
-      checking_ =
-          operations.size() < kCheckedAtEveryStep || step_ == 1 || step_ == operations.size();
+      checking_ = !IsLongChain(operations) || step_ == 1 || step_ == operations.size();
       Apply(operation);
       if (step_ == 1) first_depth = watcher_.deepest().first;
     }
@@ -66,7 +65,7 @@ class Trial {
                  absl::StrFormat("the scanner's stack grew to %s for %d elements",
                                  FormatBytes(depth), heap_.entries.size()));
     }
-    if (operations.size() >= kCheckedAtEveryStep) Mark(Fault::kDeepRecursion);
+    if (IsLongChain(operations)) Mark(Fault::kDeepRecursion);
     if (recipe_.shared) Mark(Fault::kRacyScanner);
     TearDown();
   }
@@ -94,9 +93,10 @@ class Trial {
     if (const auto* named = dynamic_cast<const ScannerFault*>(&error)) {
       heap_.Fail(named->finding.fault, heap_.subject, 0, named->finding.detail);
     }
-    const Fault fault = watcher_.scanning()                 ? Fault::kSideEffect
-                        : what.starts_with("an edit guard") ? Fault::kEarlyBarrier
-                                                            : Fault::kCrash;
+    const Fault fault = watcher_.scanning() ? Fault::kSideEffect
+                        : dynamic_cast<const SafepointInEdit*>(&error) != nullptr
+                            ? Fault::kEarlyBarrier
+                            : Fault::kCrash;
     heap_.Fail(fault, heap_.subject, 0, "it threw: " + what);
   }
 

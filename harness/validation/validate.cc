@@ -42,7 +42,6 @@ Finding FindingForDeath(const Isolated& end, bool long_chain) {
 }
 
 Attempt Try(const TypeRecipe& recipe, const Operations& operations, Nanos patience) {
-  constexpr size_t kLongChain = 1000;
   Isolated end = Isolate([&](Lifeline& line) { RunTrial(recipe, operations, line); }, patience);
   if (end.code == kBadRecipe)
     throw UsageError("cannot validate '" + recipe.name + "': " + end.texts[0]);
@@ -51,7 +50,7 @@ Attempt Try(const TypeRecipe& recipe, const Operations& operations, Nanos patien
   end.texts.resize(3);
   attempt.finding = end.code ? Finding{static_cast<Fault>(*end.code), "", end.texts[0],
                                        end.texts[1], end.texts[2]}
-                             : FindingForDeath(end, operations.size() >= kLongChain);
+                             : FindingForDeath(end, IsLongChain(operations));
   attempt.finding->type = recipe.name;
   return attempt;
 }

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "heap/options.h"
+#include "heap/bytes.h"
 #include "shapes/errors.h"
 #include "shapes/object.h"
 

@@ -8,14 +8,6 @@
 #include "heap/heap.h"
 
 namespace gclab {
-namespace {
-
-Ephemeron* AsEphemeron(Object* object) {
-  return LayoutOf(object).Is(Layout::kEphemeron) ? static_cast<Ephemeron*>(object) : nullptr;
-}
-
-}  // namespace
-
 void WeakResolver::TraceEphemerons() {
   for (uint32_t index = 0; index < specials_.size(); ++index) {
     if (AsEphemeron(specials_[index].object) != nullptr) Consider(index);

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <deque>
 
+#include "workloads/deque.h"
 #include "workloads/trees.h"
 
 namespace gclab {
@@ -70,12 +70,7 @@ class Pipeline final : public Workload {
   static constexpr int kItemDepth = 3;
   static constexpr PmcVtable kQueueType = {"Queue"};
 
-  struct Queue : Object {
-    Queue(Birth birth, Mutator& m) : Object(birth), items(OwnedBy(m, this)) {}
-    void Scan(Scanner& scanner) { Trace(scanner, items); }
-
-    std::deque<Edge<Items::Node>, Owned<Edge<Items::Node>>> items;
-  };
+  using Queue = Deque<Edge<Items::Node>>;
 
   void Produce(Mutator& m, int32_t stamp, size_t count) {
     std::array<Local<Items::Node>, kBatch> batch;

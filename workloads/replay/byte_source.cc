@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "absl/strings/escaping.h"
+#include "heap/bytes.h"
 #include "heap/machine.h"
-#include "heap/options.h"
 #include "shapes/errors.h"
 
 namespace gclab::replay {

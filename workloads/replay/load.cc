@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "absl/strings/str_format.h"
-#include "heap/options.h"
+#include "heap/bytes.h"
 #include "shapes/errors.h"
 #include "workloads/replay/readers.h"
 

@@ -12,8 +12,8 @@
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "heap/observer.h"
-#include "workloads/probe.h"
 #include "workloads/replay/trace_writer.h"
+#include "workloads/run.h"
 
 namespace gclab::replay {
 namespace {
@@ -238,7 +238,7 @@ Facts Record(const RunSpec& spec, const std::string& path) {
   Recorder recorder(path);
   Facts facts;
   RunSpec probe = spec;
-  probe.heap = {.collector = PreciseStillCollector(), .observer = &recorder};
+  probe.heap = {.collector = CollectorThat(&Capabilities::records), .observer = &recorder};
   probe.afterwards = [&](Heap& heap) { facts = recorder.Finish(heap); };
   const RunResult run = RunWorkload(probe);
   if (run.outcome != Outcome::kOk)

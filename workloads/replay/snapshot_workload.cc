@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "absl/strings/numbers.h"
 #include "workloads/random.h"

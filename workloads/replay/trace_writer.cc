@@ -1,28 +1,31 @@
 #include "workloads/replay/trace_writer.h"
 
-#include <cstring>
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
-#include "heap/options.h"
+#include "heap/bytes.h"
 #include "shapes/errors.h"
 
 namespace gclab::replay {
 
-TraceWriter::TraceWriter(std::string path) : path_(std::move(path)), draft_(path_ + ".partial") {
-  if (std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) {
-    throw UsageError("cannot write '" + path_ + "': a trace must go to a regular file");
+namespace {
+
+// Counts of slots are filled in at the end, which takes a seek.
+const std::string& Seekable(const std::string& path) {
+  if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
+    throw UsageError("cannot write '" + path + "': a trace must go to a regular file");
   }
-  out_.open(draft_, std::ios::binary);
-  if (!out_) throw UsageError("cannot write '" + path_ + "': " + std::strerror(errno));
+  return path;
 }
 
-TraceWriter::~TraceWriter() { std::remove(draft_.c_str()); }
+}  // namespace
+
+TraceWriter::TraceWriter(const std::string& path) : file_(Seekable(path)) {}
 
 template <class... Parts>
 void TraceWriter::Line(const Parts&... parts) {
   if (pending_.size() > kMiB) {
-    out_ << pending_;
+    file_.out() << pending_;
     flushed_ += pending_.size();
     pending_.clear();
   }
@@ -49,12 +52,10 @@ void TraceWriter::Write(uint32_t thread, uint64_t holder, size_t slot, uint64_t 
 }
 
 void TraceWriter::Finish() {
-  out_ << pending_;
+  file_.out() << pending_;
   for (const auto& [opening, slots] : slot_counts_)
-    out_.seekp(static_cast<std::streamoff>(opening)) << slots;
-  out_.close();
-  if (!out_ || std::rename(draft_.c_str(), path_.c_str()) != 0)
-    throw Error("cannot write '" + path_ + "': " + std::strerror(errno));
+    file_.out().seekp(static_cast<std::streamoff>(opening)) << slots;
+  file_.Commit();
 }
 
 }  // namespace gclab::replay

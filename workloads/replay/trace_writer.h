@@ -1,16 +1,16 @@
 #pragma once
 
-#include <fstream>
 #include <string>
 #include <vector>
+
+#include "workloads/draft_file.h"
 
 namespace gclab::replay {
 
 // Writes a GarCoSim trace. The file appears whole at Finish, or not at all.
 class TraceWriter {
  public:
-  explicit TraceWriter(std::string path);
-  ~TraceWriter();
+  explicit TraceWriter(const std::string& path);
 
   void Allocate(uint32_t thread, uint64_t object, size_t bytes, size_t slots, uint32_t type);
   // For an object whose slots are not yet counted. Returns what SetSlots needs.
@@ -26,9 +26,7 @@ class TraceWriter {
   template <class... Parts>
   void Line(const Parts&... parts);
 
-  std::string path_;
-  std::string draft_;
-  std::ofstream out_;
+  DraftFile file_;
   std::string pending_;
   uint64_t flushed_ = 0;
   std::vector<std::pair<uint64_t, size_t>> slot_counts_;

@@ -4,10 +4,10 @@
 // only by its channel, so fibres that are deadlocked are garbage.
 
 #include <condition_variable>
-#include <deque>
 #include <map>
 #include <mutex>
 
+#include "workloads/deque.h"
 #include "workloads/runtime/types.h"
 
 namespace gclab::runtime::felix {
@@ -24,15 +24,6 @@ struct Required {
 
   Field<T> field;
   static constexpr auto kShape = Fields(&Required::field);
-};
-
-// One scanner serves every element type that Trace knows.
-template <class T>
-struct Deque : Object {
-  Deque(Birth birth, Mutator& m) : Object(birth), items(OwnedBy(m, this)) {}
-  void Scan(Scanner& scanner) { Trace(scanner, items); }
-
-  std::deque<T, Owned<T>> items;
 };
 
 class Scheduler;
