@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "heap/collector.h"
+#include "heap/tracing/busy_containers.h"
 #include "shapes/slots.h"
 
 namespace gclab {
@@ -20,7 +21,7 @@ class RememberedSet {
  public:
   void Record(const Write& write) {
     if (write.slot == nullptr) {
-      RecordUnslotted(write);
+      if (write.holder == nullptr || !busy.Admit(write.holder)) RecordUnslotted(write);
     } else if (IsYoung(write.new_value)) {
       // A stack or a table is often written in the same few places.
       Object**& last = recent_slots_[AddressOf(write.slot) / kGranule % recent_slots_.size()];
@@ -54,6 +55,7 @@ class RememberedSet {
   void Clear() {
     slots.clear();
     holders.clear();
+    busy.Clear();
     recent_.fill(nullptr);
     recent_slots_.fill(nullptr);
     if (!unslotted_.empty()) unslotted_.clear();
@@ -62,6 +64,7 @@ class RememberedSet {
 
   std::vector<Object**> slots;
   std::vector<Object*> holders;
+  BusyContainers busy;
 
  private:
   static constexpr size_t kFirstPrune = size_t{1} << 16;

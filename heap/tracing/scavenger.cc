@@ -23,6 +23,7 @@ Scavenger::Survivors Scavenger::Scavenge(Thread& thread, Nursery& nursery,
   copying_ = copy;
   roots_.Clear();
   thread.AddRoots(roots_);
+  remembered.busy.MakeOld();
   // Everything that must stay is promoted before anything is copied.
   nursery.Resolve(roots_.words, roots_.pinned);
   for (Object* object : roots_.pinned) Pin(object);
@@ -30,6 +31,10 @@ Scavenger::Survivors Scavenger::Scavenge(Thread& thread, Nursery& nursery,
   for (Object* holder : remembered.holders) {
     if (!holder->shared()) Enqueue(holder);
   }
+  remembered.busy.ForEachSlotInUnshared([this](Object** slot) {
+    Visit(slot);
+    DrainSlots();
+  });
   Drain();
   for (const auto* slots : {&roots_.slots, &remembered.slots}) {
     constexpr size_t kLookAhead = 8;

@@ -29,7 +29,8 @@ class Scavenger final : private Liveness {
   // Promotes one young object, in place, without what it points to.
   void Tenure(Object* object, size_t size) {
     object->set_header(object->header() | header::kOld);
-    live_.Add<Access::kExclusive>(object, size);
+    // A busy container is there already, in a block that may be another thread's.
+    if (!live_.Has(object)) live_.Add<Access::kExclusive>(object, size);
   }
 
   // Gives back the block that survivors are being copied to.
