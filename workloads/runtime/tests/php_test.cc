@@ -31,6 +31,22 @@ std::string Dump(Runtime& rt, const Place& place, int depth = 0) {
   return text + "]";
 }
 
+TEST(PhpTest, NullKeepsItsKeyAndACopyKeepsAResourceOpen) {
+  const std::string expected = Php(R"(
+    $a = ['gone' => 1, 'file' => fopen('/dev/zero', 'r')]; $b = $a;
+    $a['gone'] = null; $a['file'] = null; echo dump($a), strlen(fread($b['file'], 5));)");
+  Everywhere([&](Runtime& rt) {
+    const php::Scope v(rt);
+    v["a"]["gone"].Set(1);
+    v["a"]["file"].SetResource(OpenFile(rt, "/dev/zero", "r"));
+    v["b"].Assign(v["a"]);
+    v["a"]["gone"].SetNull();
+    v["a"]["file"].SetNull();
+    rt.m.Collect();
+    EXPECT_EQ(absl::StrCat(Dump(rt, v["a"]), Read(rt, v["b"]["file"].Get(), 5).size()), expected);
+  });
+}
+
 TEST(PhpTest, CopyOnWriteAndReferences) {
   const std::string expected = Php(R"(
     $a = []; $a['x'][] = 1; $a['5'] = 's'; $a[] = 2.5; $b = $a; $b['x'][0] = 9;

@@ -229,6 +229,52 @@ TEST(ValuesTest, AnExtensionWorksThroughCookies) {
   });
 }
 
+TEST(ValuesTest, AnExtensionKeepsACookieBetweenCalls) {
+  static gclab_cookie kept = nullptr;
+  Everywhere([](Runtime& rt) {
+    const Value remember = NewExtension(rt, [](gclab_call* call) -> gclab_cookie {
+      kept = gclab_new_hash(call);
+      gclab_keep(call, kept);
+      const auto whole = static_cast<double>(gclab_to_integer(call, gclab_argument(call, 0)));
+      gclab_assign(call, gclab_hash_element(call, kept, "half"), gclab_new_double(call, whole / 2));
+      return nullptr;
+    });
+    const Value recall = NewExtension(rt, [](gclab_call* call) {
+      const double half = gclab_to_double(call, gclab_hash_element(call, kept, "half"));
+      gclab_drop(call, kept);
+      return gclab_new_double(call, half);
+    });
+    CallScalar(rt, remember, {NewInteger(rt, 7)});
+    rt.m.Collect();
+    EXPECT_EQ(ToDouble(rt, CallScalar(rt, recall)), 3.5);
+  });
+}
+
+TEST(ValuesTest, AnExtensionsFirstErrorIsThrownWhenItReturns) {
+  Everywhere([](Runtime& rt) {
+    const Value extension = NewExtension(rt, [](gclab_call* call) {
+      EXPECT_FALSE(gclab_failed(call));
+      gclab_raise(call, "the first");
+      gclab_raise(call, "the second");
+      EXPECT_TRUE(gclab_failed(call));
+      EXPECT_EQ(gclab_new_integer(call, 1), nullptr);
+      return gclab_cookie{};
+    });
+    EXPECT_REFUSED(CallScalar(rt, extension), "the first");
+  });
+}
+
+TEST(ValuesTest, LookupIgnoresWhatAPackageInherits) {
+  Everywhere([](Runtime& rt) {
+    const Value base = NewPackage(rt, "Base");
+    const Value derived = NewPackage(rt, "Derived");
+    Push(rt, ParentsOf(rt, derived), NewReference(rt, base));
+    Define(rt, base, "VERSION", NewScalar(rt, NewInteger(rt, 3)));
+    EXPECT_EQ(ToInteger(rt, Lookup(rt, base, "VERSION")), 3);
+    EXPECT_FALSE(Lookup(rt, derived, "VERSION"));
+  });
+}
+
 extern const ValueType kPointType;
 constinit const ValueType kPointType = {
     .type = {{"Point"},
