@@ -39,6 +39,35 @@ class RetentionSampler final : public HeapObserver {
 
 }  // namespace
 
+Calibration Calibrate(const RunSpec& spec) {
+  constexpr size_t kSmallestMeasurable = 64 * kKiB;
+  const WorkloadInfo& info = Workloads().Find(spec.workload);
+  const bool copies = info.scaling == Scaling::kCopyPerThread;
+  const bool alone = copies || (info.scaling == Scaling::kSharedData && info.answer);
+  RunSpec probe = spec;
+  if (alone) probe.threads = 1;
+  // Without an answer of its own, this run's checksum is what the others are held to.
+  probe.heap = {.collector = CollectorThat(&Capabilities::calibrates),
+                .verify = !info.answer,
+                .calibrate = true};
+  const RunResult run = RunWorkload(probe);
+  const std::string failure = "cannot calibrate '" + info.name + "': " + run.message;
+  if (run.outcome == Outcome::kOutOfMemory) throw OutOfMemory(failure);
+  if (run.outcome != Outcome::kOk) throw Error(failure);
+
+  const uint64_t scale = copies ? spec.threads : 1;
+  const bool same_work = copies || probe.threads == spec.threads;
+  Calibration found = {
+      .peak_live_bytes = std::max(run.peak_live_bytes, kSmallestMeasurable) * scale,
+      .checksum = same_work ? run.checksum * scale : info.answer(InputOf(spec))};
+  for (const ThreadLog& thread : run.events.threads) {
+    found.allocated_bytes += thread.allocated_bytes * scale;
+    found.allocated_objects += thread.allocated_objects * scale;
+    found.stores += thread.slow_stores * scale;
+  }
+  return found;
+}
+
 Facts MeasureConservatism(const RunSpec& spec) {
   const std::vector<Retention> own = RetentionSampler::Sample(spec, spec.heap.collector);
   const bool exact = CollectorChoice(spec.heap.collector).root_style != RootStyle::kConservative;

@@ -140,16 +140,17 @@ void Execute(const RunSpec& spec, Workload& workload, RunResult& result) {
   if (spec.afterwards) spec.afterwards(heap);
 }
 
-WorkloadInput InputOf(const WorkloadInfo& info, const RunSpec& spec) {
+}  // namespace
+
+WorkloadInput InputOf(const RunSpec& spec) {
+  const WorkloadInfo& info = Workloads().Find(spec.workload);
   return {Options("workload '" + info.name + "'", info.parameters, spec.parameters), spec.threads,
           spec.seed};
 }
 
-}  // namespace
-
 RunResult RunWorkload(const RunSpec& spec) {
   const WorkloadInfo& info = Workloads().Find(spec.workload);
-  const WorkloadInput input = InputOf(info, spec);
+  const WorkloadInput input = InputOf(spec);
   RunResult result;
   const auto fail = [&](Outcome outcome, std::string message) {
     result.outcome = outcome;
@@ -182,34 +183,6 @@ RunResult RunWorkload(const RunSpec& spec) {
     fail(Outcome::kCrash, error.what());
   }
   return result;
-}
-
-Calibration Calibrate(const RunSpec& spec) {
-  constexpr size_t kSmallestMeasurable = 64 * kKiB;
-  const WorkloadInfo& info = Workloads().Find(spec.workload);
-  const bool copies = info.scaling == Scaling::kCopyPerThread;
-  const bool alone = copies || (info.scaling == Scaling::kSharedData && info.answer);
-  RunSpec probe = spec;
-  if (alone) probe.threads = 1;
-  // Without an answer of its own, this run's checksum is what the others are held to.
-  probe.heap = {.collector = CollectorThat(&Capabilities::calibrates),
-                .verify = !info.answer,
-                .calibrate = true};
-  const RunResult run = RunWorkload(probe);
-  const std::string failure = "cannot calibrate '" + info.name + "': " + run.message;
-  if (run.outcome == Outcome::kOutOfMemory) throw OutOfMemory(failure);
-  if (run.outcome != Outcome::kOk) throw Error(failure);
-
-  const uint64_t scale = copies ? spec.threads : 1;
-  Calibration found = {
-      .peak_live_bytes = std::max(run.peak_live_bytes, kSmallestMeasurable) * scale,
-      .checksum = info.answer ? info.answer(InputOf(info, spec)) : run.checksum * scale};
-  for (const ThreadLog& thread : run.events.threads) {
-    found.allocated_bytes += thread.allocated_bytes * scale;
-    found.allocated_objects += thread.allocated_objects * scale;
-    found.stores += thread.slow_stores * scale;
-  }
-  return found;
 }
 
 }  // namespace gclab

@@ -14,6 +14,7 @@
 #include "heap/options.h"
 #include "heap/scanner_fault.h"
 #include "workloads/request_log.h"
+#include "workloads/workload_info.h"
 
 namespace gclab {
 
@@ -30,6 +31,9 @@ struct RunSpec {
   // Given the heap at the end of a run that went well.
   std::function<void(Heap&)> afterwards = {};
 };
+
+// Throws UsageError for a bad name or parameter.
+WorkloadInput InputOf(const RunSpec& spec);
 
 enum class Outcome : uint8_t { kOk, kOutOfMemory, kWrong, kCrash, kUnsupported };
 
@@ -54,17 +58,5 @@ struct RunResult {
 // Runs a workload in this process, on a heap and threads of its own. Throws UsageError for a bad
 // name, option or file, or a heap that cannot fit in memory; every other failure is an outcome.
 RunResult RunWorkload(const RunSpec& spec);
-
-// What a workload is like, whichever collector runs it.
-struct Calibration {
-  size_t peak_live_bytes = 0;
-  uint64_t checksum = 0;
-  uint64_t allocated_bytes = 0;
-  uint64_t allocated_objects = 0;
-  uint64_t stores = 0;
-};
-
-// An untimed run with exact roots, which ignores `spec.heap`. Throws if it fails.
-Calibration Calibrate(const RunSpec& spec);
 
 }  // namespace gclab

@@ -159,8 +159,9 @@ Json CalibrateInFreshProcess(const RunOrder& order) {
   if (child.exit_code == static_cast<int>(ExitCode::kOutOfMemory))
     throw OutOfMemory(Complaint(child));
   if (child.exit_code > 0) throw Error(Complaint(child));
-  throw Error("cannot calibrate '" + order.spec.workload +
-              "': " + Autopsy(child, timeout)["message"].get<std::string>());
+  const Json death = Autopsy(child, timeout);
+  throw CalibrationDied(death["outcome"], "cannot calibrate '" + order.spec.workload +
+                                              "': " + death["message"].get<std::string>());
 }
 
 void HoldToCalibration(Json& record, const Json& calibration) {

@@ -3,6 +3,7 @@
 #include "harness/command.h"
 #include "harness/json.h"
 #include "harness/running/run_order.h"
+#include "shapes/errors.h"
 
 namespace gclab {
 
@@ -11,6 +12,13 @@ namespace gclab {
 // `program` names another build of gclab to run in place of this one.
 Json RunInFreshProcess(const RunOrder& order, const std::string& program = {});
 Json RunHere(const RunOrder& order);
+
+// The process that was calibrating a workload timed out, was killed or crashed, as `outcome` says.
+struct CalibrationDied : Error {
+  CalibrationDied(std::string how, const std::string& message)
+      : Error(message), outcome(std::move(how)) {}
+  std::string outcome;
+};
 
 // {"peak_live_bytes", "checksum", "allocated_bytes", "allocated_objects", "stores"}. Throws.
 Json CalibrateInFreshProcess(const RunOrder& order);

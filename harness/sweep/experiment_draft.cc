@@ -17,7 +17,8 @@
 namespace gclab {
 namespace {
 
-constexpr double kMaxTotalRuns = 1e6;
+// At 4 KB each, they must stay well within what ReadFile takes.
+constexpr double kMaxTotalRuns = 200000;
 constexpr size_t kMaxCombinations = 10000;
 
 std::vector<std::string> SplitList(const std::string& flag, const std::string& text) {
@@ -255,7 +256,7 @@ Experiment ExperimentDraft::Resolve() const {
   }
   if (total > kMaxTotalRuns) {
     throw UsageError(
-        absl::StrCat("the experiment has ", total, " runs, and the limit is a million"));
+        absl::StrCat("the experiment has ", total, " runs, and the limit is ", kMaxTotalRuns));
   }
   return experiment;
 }

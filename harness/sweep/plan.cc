@@ -60,7 +60,7 @@ Json PlannedCell::Run(unsigned number, const std::string& program) const {
   Json record;
   if (calibration.is_null() && heap.factor != 0) {
     record = IdentityOf(order);
-    record.update(NoMeasurements("crash", failure));
+    record.update(failure);
   } else {
     record = RunInFreshProcess(order, program);
   }
@@ -82,6 +82,10 @@ std::vector<PlannedCell> PlanCells(const Experiment& experiment, Json& calibrati
       PlannedCell cell;
       cell.order = experiment.OrderFor(variant, threads);
       const std::string key = CalibrationKey(cell.order);
+      const auto fail = [&](const std::string& outcome, const Error& error) {
+        cell.failure = NoMeasurements(outcome, error.what());
+        std::cerr << "gclab: " << error.what() << '\n';
+      };
       try {
         if (!calibrations[key].contains("checksum")) {
           std::cerr << "Measuring the live bytes of " << key << '\n';
@@ -90,9 +94,12 @@ std::vector<PlannedCell> PlanCells(const Experiment& experiment, Json& calibrati
         cell.calibration = calibrations[key];
       } catch (const UsageError&) {
         throw;
+      } catch (const OutOfMemory& error) {
+        fail("oom", error);
+      } catch (const CalibrationDied& error) {
+        fail(error.outcome, error);
       } catch (const Error& error) {
-        cell.failure = error.what();
-        std::cerr << "gclab: " << cell.failure << '\n';
+        fail("crash", error);
       }
       AddCells(experiment, cell, cells);
     }

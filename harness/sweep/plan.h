@@ -15,9 +15,9 @@ struct PlannedCell {
 
   RunOrder order;
   HeapSize heap;
-  // Null if the workload failed even that. Then `failure` says how.
+  // Null if the workload failed even that. Then `failure` has the outcome and the message.
   Json calibration;
-  std::string failure;
+  Json failure;
 };
 
 struct PlannedRun {

@@ -64,6 +64,15 @@ TEST_F(CommandTest, FailingRunsAreRecordedAndTheSweepGoesOn) {
   EXPECT_THAT(ReadFile(folder_ / "r/report.md"), HasSubstr("gclab run faulty --set fault=crash"));
 }
 
+TEST_F(CommandTest, AFailedCalibrationGivesItsOwnOutcome) {
+  Gclab("compare --plugin " GCLAB_TEST_PLUGIN
+        " --workloads faulty --set fault=absurd,doomed --collector conservative --heaps 3x --runs "
+        "1 --out r");
+  std::map<std::string, std::string> outcomes;
+  for (const Json& run : RunsIn("r")) outcomes[run["parameters"]["fault"]] = run["outcome"];
+  EXPECT_EQ(outcomes, (decltype(outcomes){{"absurd", "oom"}, {"doomed", "killed"}}));
+}
+
 TEST_F(CommandTest, ShardsUnderGnuParallelMergeIntoTheWholeSweep) {
   const Finished shards = Shell("parallel --will-cite \"$0\" " + std::string(kSmallSweep) +
                                 "--runs 2 --shard {}/3 --out s{} ::: 1 2 3");

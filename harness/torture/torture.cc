@@ -11,6 +11,7 @@
 #include "harness/checking/check.h"
 #include "harness/validation/isolation.h"
 #include "heap/jitter.h"
+#include "workloads/probe.h"
 #include "workloads/random.h"
 #include "workloads/run.h"
 #include "workloads/trees.h"

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "heap/sanitizers.h"
+#include "workloads/probe.h"
 #include "workloads/run.h"
 #include "workloads/workload_info.h"
 

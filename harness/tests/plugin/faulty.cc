@@ -1,7 +1,8 @@
-// A workload that fails as it is told to, in every run but its calibration.
+// A workload that fails as it is told to, and only for the last two faults in its calibration.
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "workloads/workload.h"
@@ -14,6 +15,8 @@ class Faulty final : public Workload {
   explicit Faulty(const WorkloadInput& input) : fault_(input.parameters.Text("fault")) {}
 
   uint64_t Run(Mutator& m, Worker& /*worker*/) override {
+    if (fault_ == "absurd") m.NewVarray<char>(size_t{1} << 40);
+    if (fault_ == "doomed") std::raise(SIGKILL);
     if (m.heap().options().calibrate) return 1;
     if (fault_ == "crash") std::abort();
     if (fault_ == "hang") pause();
@@ -27,7 +30,8 @@ class Faulty final : public Workload {
 const bool kFaultyRegistered = RegisterWorkload<Faulty>({
     .name = "faulty",
     .summary = "Fails on purpose",
-    .parameters = {OptionSpec::Choice("fault", {"none", "crash", "hang", "wrong"}, "How")},
+    .parameters = {OptionSpec::Choice(
+        "fault", {"none", "crash", "hang", "wrong", "absurd", "doomed"}, "How")},
 });
 
 }  // namespace
