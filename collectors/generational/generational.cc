@@ -26,16 +26,12 @@ class Generational final : public RegionCollector {
   }
 
   void* Allocate(Thread& thread, const Allocation& wanted) override {
-    if (bypass_.on()) return RegionCollector::Allocate(thread, wanted);
-    Young& young = thread.state<Young>();
-    if (young.nursery.consumed() >= Target(young) && !CollectMinor(thread)) return nullptr;
-    void* memory = AllocateYoung(thread, wanted);
-    // A nursery that is cut short is still worth collecting alone, unless it is cut very short.
-    if (memory == nullptr && (verifying_ || young.nursery.consumed() >= Target(young) / 4) &&
-        CollectMinor(thread)) {
-      memory = AllocateYoung(thread, wanted);
+    if (!bypass_.on()) {
+      void* memory = AllocateOrCollectMinor(thread, wanted);
+      // A verified minor collection is a safepoint, at which a bypass may begin.
+      if (!bypass_.on()) return memory;
     }
-    return memory;
+    return RegionCollector::Allocate(thread, wanted);
   }
 
   void OnWrite(Thread& thread, const Write& write) override {
@@ -158,6 +154,18 @@ class Generational final : public RegionCollector {
     return young.target;
   }
 
+  void* AllocateOrCollectMinor(Thread& thread, const Allocation& wanted) {
+    Young& young = thread.state<Young>();
+    if (young.nursery.consumed() >= Target(young) && !CollectMinor(thread)) return nullptr;
+    void* memory = AllocateYoung(thread, wanted);
+    // A nursery that is cut short is still worth collecting alone, unless it is cut very short.
+    if (memory == nullptr && (verifying_ || young.nursery.consumed() >= Target(young) / 4) &&
+        CollectMinor(thread)) {
+      memory = AllocateYoung(thread, wanted);
+    }
+    return memory;
+  }
+
   static void* AllocateYoung(Thread& thread, const Allocation& wanted) {
     Nursery& nursery = thread.state<Young>().nursery;
     if (wanted.size > kMaxSmallBytes) return nursery.AllocateLarge(wanted.size);
@@ -204,7 +212,8 @@ class Generational final : public RegionCollector {
       });
     };
     heap().StopTheWorld(&thread, "minor", "allocation", scavenge_all, [&] {
-      return needed = young.nursery.allocated() != 0 || !young.remembered.busy.empty();
+      return needed = young.nursery.allocated() != 0 || !young.remembered.busy.empty() ||
+                      !thread.specials().empty();
     });
     return needed;
   }
