@@ -92,9 +92,13 @@ void Budget::GiveUp(size_t wanted_bytes) {
 }
 
 void Budget::Throw(size_t wanted_bytes) const {
-  throw OutOfMemory("out of memory: the heap's budget is " + FormatBytes(ceiling_) + " and " +
-                    FormatBytes(live_ != 0 ? live_ : used_) + " is live, which leaves too little" +
-                    (wanted_bytes == 0 ? "" : " to allocate " + FormatBytes(wanted_bytes)));
+  const size_t live = live_ != 0 ? live_ : used_;
+  const bool crowded = wanted_bytes > ceiling_ || live + wanted_bytes > ceiling_ / 3 * 2;
+  throw OutOfMemory(
+      "out of memory: the heap's budget is " + FormatBytes(ceiling_) + " and " + FormatBytes(live) +
+      " is live, " +
+      (crowded ? "which leaves" : "but fragmentation or the collector's reserve leaves") +
+      " too little" + (wanted_bytes == 0 ? "" : " to allocate " + FormatBytes(wanted_bytes)));
 }
 
 }  // namespace gclab
