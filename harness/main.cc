@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <exception>
 #include <iostream>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <string>
@@ -48,8 +49,11 @@ void RejectLeftovers(const CLI::App& app) {
     throw UsageError(UnknownNameMessage("option", first.substr(0, first.find('=')), valid));
   }
   if (app.get_parent() != nullptr) {
-    throw UsageError("unexpected argument '" + first + "'; see gclab " + app.get_name() +
-                     " --help");
+    const bool setting =
+        first.find('=') != std::string::npos && app.get_option_no_throw("--set") != nullptr;
+    throw UsageError("unexpected argument '" + first + "'; " +
+                     (setting ? "did you mean --set " + first + "?"
+                              : "see gclab " + app.get_name() + " --help"));
   }
   for (const CLI::App* command : app.get_subcommands({})) {
     if (!command->get_group().empty()) valid.push_back(command->get_name());
@@ -79,8 +83,15 @@ ExitCode Dispatch(int argc, char** argv) {
     AddArgument(*subcommand, common.declared().front());
   }
 
+  // CLI11 takes them last first. `gclab help run` means `gclab run --help`.
+  std::vector<std::string> words(std::make_reverse_iterator(argv + argc),
+                                 std::make_reverse_iterator(argv + 1));
+  if (!words.empty() && words.back() == "help") {
+    words.pop_back();
+    words.insert(words.begin(), "--help");
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kDone : ExitCode::kBadUsage;
   }

@@ -10,32 +10,32 @@
 
 namespace gclab {
 
-// A set of objects anywhere in memory, at about a bit for each granule of the heap.
+// A set of objects or slots anywhere in memory, at about a bit for each granule of the heap.
 class AddressSet {
  public:
   // Returns whether it is new.
-  bool Insert(const Object* object) {
-    auto bit = ChunkOf(object)[BitOf(object)];
+  bool Insert(const void* address) {
+    auto bit = ChunkOf(address)[BitOf(address)];
     const bool fresh = !bit;
     bit = true;
     return fresh;
   }
 
   // Safe for any word at all.
-  bool Contains(const Object* object) const {
-    const auto found = chunks_.find(AddressOf(object) / kChunkBytes);
-    return AddressOf(object) % kGranule == 0 && found != chunks_.end() &&
-           (*found->second)[BitOf(object)];
+  bool Contains(const void* address) const {
+    const auto found = chunks_.find(AddressOf(address) / kChunkBytes);
+    return AddressOf(address) % kGranule == 0 && found != chunks_.end() &&
+           (*found->second)[BitOf(address)];
   }
 
  private:
   static constexpr size_t kChunkBytes = size_t{1} << 18;
   using Chunk = std::bitset<kChunkBytes / kGranule>;
 
-  static size_t BitOf(const Object* object) { return AddressOf(object) % kChunkBytes / kGranule; }
+  static size_t BitOf(const void* address) { return AddressOf(address) % kChunkBytes / kGranule; }
 
-  Chunk& ChunkOf(const Object* object) {
-    std::unique_ptr<Chunk>& chunk = chunks_[AddressOf(object) / kChunkBytes];
+  Chunk& ChunkOf(const void* address) {
+    std::unique_ptr<Chunk>& chunk = chunks_[AddressOf(address) / kChunkBytes];
     if (chunk == nullptr) chunk = std::make_unique<Chunk>();
     return *chunk;
   }

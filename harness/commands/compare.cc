@@ -11,6 +11,7 @@
 #include "harness/sweep/experiment_draft.h"
 #include "harness/sweep/sweep.h"
 #include "shapes/errors.h"
+#include "workloads/workload_info.h"
 
 namespace gclab {
 namespace {
@@ -67,6 +68,9 @@ class CompareCommand : public Command {
 
  private:
   Experiment Choose() {
+    if (std::ranges::count(Workloads().Names(), file_) != 0 && !std::filesystem::exists(file_))
+      throw UsageError("'" + file_ + "' is a workload, not a file; did you mean --workloads " +
+                       file_ + "?");
     if (min_heaps_) flags_.min_heaps = true;
     const std::filesystem::path earlier = resume_ ? out_ : baseline_;
     Experiment experiment;

@@ -3,6 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "harness/command.h"
 #include "harness/json.h"
+#include "harness/report/document.h"
 #include "heap/bytes.h"
 #include "heap/machine.h"
 #include "workloads/replay/analysis.h"
@@ -85,10 +86,11 @@ class InspectCommand : public Command {
         found["workload"].get<std::string>(),
         recording.is_trace() ? ". Edges and reachability are as it ends" : "");
     line("objects", absl::StrFormat("%d, in %s", count("objects"), FormatBytes(count("bytes"))));
-    line("reachable", absl::StrFormat("%d, in %s, from %d roots", count("reachable_objects"),
-                                      FormatBytes(count("reachable_bytes")), count("roots")));
-    line("edges", absl::StrFormat("%d strong, %d weak, %d ephemerons", count("strong_edges"),
-                                  count("weak_edges"), count("ephemerons")));
+    line("reachable",
+         absl::StrFormat("%d, in %s, from %s", count("reachable_objects"),
+                         FormatBytes(count("reachable_bytes")), Counted(count("roots"), "root")));
+    line("edges", absl::StrFormat("%d strong, %d weak, %s", count("strong_edges"),
+                                  count("weak_edges"), Counted(count("ephemerons"), "ephemeron")));
     line("in cycles",
          absl::StrFormat("%.1f%% of the objects", 100 * found["share_in_cycles"].get<double>()));
     for (const std::string& name : recording.count_names) line(name, Dump(found[name]));

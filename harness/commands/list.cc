@@ -42,8 +42,10 @@ class ListCommand : public Command {
                     const std::vector<OptionSpec>& options) {
     std::cout << absl::StrFormat("  %-16s %s\n", name, summary);
     for (const OptionSpec& option : options) {
-      const std::string shown =
-          option.choices.empty() ? option.fallback : absl::StrJoin(option.choices, "|");
+      std::string shown = option.fallback;
+      if (!option.choices.empty()) shown = absl::StrJoin(option.choices, "|");
+      if (option.type == OptionSpec::Type::kBytes)
+        shown = SpellBytes(ParseBytes(shown).value_or(0));
       std::cout << absl::StrFormat("      %-28s %s\n", option.name + "=" + shown, option.help);
     }
   }

@@ -14,8 +14,7 @@ class MinHeapCommand : public Command {
  public:
   void Declare(Arguments& arguments) override {
     order_.DeclareWorkload(arguments);
-    arguments.Texts("--collector", "NAME[:KEY=VALUE,...]", collectors_,
-                    "Repeatable (default: all that collect)");
+    DeclareCollectors(arguments, collectors_, "all that collect");
     arguments.Integer("--gc-threads", order_.spec.heap.gc_threads, 1, kMaxThreads,
                       "Default: one for each core");
     arguments.Number("--timeout", "SECONDS", order_.timeout_seconds, 0.001, kMaxTimeout,

@@ -7,12 +7,16 @@
 #include "absl/strings/str_format.h"
 #include "harness/command.h"
 #include "harness/files.h"
+#include "harness/report/document.h"
 #include "harness/running/provenance.h"
 #include "harness/running/runner.h"
 #include "shapes/errors.h"
 
 namespace gclab {
 namespace {
+
+// A smaller heap was surely typed without its unit.
+constexpr size_t kPlausibleBytes = kKiB;
 
 class RunCommand : public Command {
  public:
@@ -54,6 +58,8 @@ class RunCommand : public Command {
     CheckWritable(order_.trace_file);
     CheckWritable(order_.log_file);
     CheckWritable(order_.record_file);
+    if (size.factor != 0 && isatty(STDERR_FILENO) != 0)
+      std::cerr << "Measuring the live bytes, for " << size.Spell() << '\n';
     const Json calibration = size.factor != 0 ? CalibrateInFreshProcess(order_) : Json();
     order_.spec.heap.budget_bytes =
         size.BytesFor(calibration.is_null() ? 0 : calibration["peak_live_bytes"].get<size_t>());
@@ -65,6 +71,10 @@ class RunCommand : public Command {
     }
     if (record["outcome"] != "ok")
       std::cerr << "gclab: " << record["message"].get<std::string>() << '\n';
+    if (record["outcome"] == "oom" && size.bytes != 0 && size.bytes < kPlausibleBytes) {
+      std::cerr << absl::StrFormat("gclab: did you mean --heap %dM, or %dx?\n", size.bytes,
+                                   size.bytes);
+    }
     if (record.value("log_overflowed", false) && !in_process_) {
       std::cerr << "gclab: the event log overflowed, so pause and stall figures are withheld\n";
     }
@@ -91,9 +101,7 @@ class RunCommand : public Command {
     const auto line = [](const std::string& label, const std::string& text) {
       std::cout << absl::StrFormat("  %-12s %s\n", label, text);
     };
-    const auto ms = [](const Json& value) {
-      return absl::StrFormat("%.4g ms", value.get<double>());
-    };
+    const auto ms = [](const Json& value) { return Figures(value.get<double>()) + " ms"; };
     const auto bytes = [&](const char* field) { return FormatBytes(record[field].get<size_t>()); };
     std::cout << absl::StrFormat(
         "%s under %s, %d thread%s, %s\n", record["variant"].get<std::string>(),

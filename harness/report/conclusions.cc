@@ -20,10 +20,6 @@ std::string Listed(const Items& items, const char* separator = "; ", size_t most
       "and ", all.size() - most, " more");
 }
 
-std::string Counted(size_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
-
 std::string Verdict(const Dataset& data, const Criterion& criterion, const std::string& baseline) {
   const std::vector<std::string> order = Rank(data, criterion);
   if (order.empty()) return "no collector completed a cell that measures it.";
@@ -87,6 +83,10 @@ std::string MemoryVerdict(const Dataset& data, const Json& min_heaps) {
     return absl::StrCat(Figures(static_cast<double>(entry.first) / 100), "x the peak live bytes");
   };
   const auto& best = *by_percent.begin();
+  if (!bisected && best.second.size() > 1 && best.second.size() == data.ranked.size()) {
+    return absl::StrCat("every collector finished in a heap of ", describe(best),
+                        ", so none wins; `compare --minheap` finds what each needs.");
+  }
   std::string text = absl::StrCat(
       Listed(best.second, ", ", 10), best.second.size() == 1 ? " needs" : " tie, and need",
       " the least: a heap of ", describe(best), ", as a geometric mean.");

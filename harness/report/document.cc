@@ -93,6 +93,10 @@ bool IsNumeric(const Table& table, size_t column) {
   return balance > 0;
 }
 
+std::string Counted(size_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
 std::string Figures(double value) {
   if (!std::isfinite(value)) return "";
   const int magnitude = value == 0 ? 2 : static_cast<int>(std::floor(std::log10(std::abs(value))));

@@ -45,6 +45,8 @@ std::string PlainText(const Table& table);
 // One line of a CSV file. Text that a spreadsheet would take for a formula gets an apostrophe.
 std::string CsvLine(const std::vector<std::string>& fields);
 
+// "1 cell", "2 cells".
+std::string Counted(size_t count, const char* noun);
 // Three significant figures, or a whole number, and never an exponent. Empty if unknown.
 std::string Figures(double value);
 // "1.23x (1.19 to 1.27)", for what cannot be negative.

@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "harness/plugins.h"
 #include "shapes/errors.h"
 #include "workloads/workload_info.h"
@@ -49,6 +50,31 @@ std::pair<std::string, std::string> SplitSetting(const std::string& text) {
   const size_t equals = text.find('=');
   if (equals == std::string::npos) throw UsageError("--set takes key=value, not '" + text + "'");
   return {std::string(absl::StripAsciiWhitespace(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+std::vector<std::string> SplitList(const std::string& flag, const std::string& text) {
+  std::vector<std::string> items;
+  for (const absl::string_view item : absl::StrSplit(text, ',', absl::SkipWhitespace())) {
+    items.emplace_back(absl::StripAsciiWhitespace(item));
+  }
+  if (items.empty()) throw UsageError(flag + " needs at least one value");
+  return items;
+}
+
+void DeclareCollectors(Arguments& arguments, std::vector<std::string>& collectors,
+                       const std::string& by_default) {
+  const auto take = [&collectors](const std::string& text) {
+    const bool has_options = text.find(':') != std::string::npos;
+    for (const std::string& item :
+         has_options ? std::vector{text} : SplitList("--collector", text)) {
+      collectors.push_back(item);
+    }
+  };
+  arguments.Add({.name = "--collector",
+                 .placeholder = "NAME[:KEY=VALUE,...]",
+                 .help = "Repeatable, or a list of names (default: " + by_default + ")",
+                 .take = take,
+                 .repeatable = true});
 }
 
 void RunOrder::DeclareWorkload(Arguments& arguments) {

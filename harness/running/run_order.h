@@ -40,7 +40,11 @@ struct RunOrder {
   bool retention = false;
 };
 
-// Splits "key=value". Throws UsageError.
+void DeclareCollectors(Arguments& arguments, std::vector<std::string>& collectors,
+                       const std::string& by_default);
+
+// These split "a,b" and "key=value", and throw UsageError.
+std::vector<std::string> SplitList(const std::string& flag, const std::string& text);
 std::pair<std::string, std::string> SplitSetting(const std::string& text);
 
 // These throw UsageError for an unknown name or option. The labels show only what is not a default:

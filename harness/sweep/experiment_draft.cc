@@ -21,15 +21,6 @@ namespace {
 constexpr double kMaxTotalRuns = 200000;
 constexpr size_t kMaxCombinations = 10000;
 
-std::vector<std::string> SplitList(const std::string& flag, const std::string& text) {
-  std::vector<std::string> items;
-  for (const absl::string_view item : absl::StrSplit(text, ',', absl::SkipWhitespace())) {
-    items.emplace_back(absl::StripAsciiWhitespace(item));
-  }
-  if (items.empty()) throw UsageError(flag + " needs at least one value");
-  return items;
-}
-
 std::vector<Settings> Combinations(const Settings& fixed, const Axes& axes) {
   std::vector<Settings> all = {fixed};
   for (const auto& [key, values] : axes) {
@@ -136,15 +127,7 @@ void ExperimentDraft::Declare(Arguments& arguments) {
   // Names are checked in Resolve, once any plugins have been loaded.
   list("--workloads", "A,B", "Or all (default: a few, at small sizes)",
        [this](const std::string& name) { workloads.push_back(name); });
-  arguments.Add({"--collector", "NAME[:KEY=VALUE,...]", "Repeatable (default: all)",
-                 [this](const std::string& text) {
-                   const bool has_options = text.find(':') != std::string::npos;
-                   for (const std::string& item :
-                        has_options ? std::vector{text} : SplitList("--collector", text)) {
-                     collectors.push_back(item);
-                   }
-                 },
-                 /*repeatable=*/true});
+  DeclareCollectors(arguments, collectors, "all");
   list("--heaps", "2x,3x", "Multiples of the peak live bytes, or sizes (default: 1.5x,2x,3x,4x,6x)",
        [this](const std::string& text) { heaps.push_back(HeapSize::Parse(text)); });
   list("--threads", "1,2", "Mutator threads (default 1)", [this](const std::string& text) {

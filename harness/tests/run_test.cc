@@ -44,6 +44,18 @@ TEST_F(CommandTest, MistakesExitWithTwoAndTheChoices) {
   ExpectRefusal("run cache --thread 2", "--threads");
   ExpectRefusal("run cache --trace no/such/file", "cannot write");
   ExpectRefusal("list --plugin missing.so", "missing.so");
+  ExpectRefusal("run cache entries=5", "--set entries=5");
+  ExpectRefusal("compare cache", "--workloads cache");
+  ExpectRefusal("minheap cache --collector boehm,g1", "unknown collector 'g1'");
+  ExpectRefusal("inspect .", "at byte 0: Is a directory");
+}
+
+TEST_F(CommandTest, AStrangerIsPointedTheRightWay) {
+  EXPECT_EQ(Gclab("help run").out, Gclab("run --help").out);
+  EXPECT_THAT(Gclab("help").out, HasSubstr("minheap"));
+  EXPECT_THAT(Gclab("run cache --heap 512").err, HasSubstr("did you mean --heap 512M"));
+  EXPECT_THAT(Gclab("run fragment --set fill=4M --collector mark-sweep --heap 3x").err,
+              HasSubstr("fragmentation"));
 }
 
 TEST_F(CommandTest, TooSmallAHeapExitsWithThree) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "heap/address_set.h"
 #include "heap/collector.h"
 #include "heap/tracing/busy_containers.h"
 #include "shapes/slots.h"
@@ -90,8 +91,8 @@ class RememberedSet {
   // Telling every repeated store would cost a look at the old value, so most are dropped late.
   void Prune() {
     const auto keep_distinct = [](auto& entries) {
-      std::ranges::sort(entries);
-      entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+      AddressSet seen;
+      std::erase_if(entries, [&](const void* entry) { return !seen.Insert(entry); });
     };
     keep_distinct(slots);
     keep_distinct(holders);

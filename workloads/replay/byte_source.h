@@ -49,12 +49,13 @@ class ByteSource {
   [[noreturn]] void FailTruncated() const;
 
   std::string name_;
-  std::unique_ptr<Decoder> decoder_;
   std::vector<char> buffer_;
   const char* at_ = nullptr;
   const char* end_ = nullptr;
   uint64_t read_ = 0;
   bool ended_ = false;
+  // Last, since making it reads the file, and a failure there gives the offset.
+  std::unique_ptr<Decoder> decoder_;
 };
 
 // The lines of a text that are not blank, without the space at their ends.
