@@ -30,7 +30,7 @@ class MinHeapCommand : public Command {
                    {"min_heap_bytes", Json::object()},
                    {"decided_by_timeout", Json::array()},
                    {"failures", Json::object()}};
-    std::string table = absl::StrFormat("%-28s %12s\n", "peak live", FormatBytes(peak));
+    if (!json_) std::cout << absl::StrFormat("%-28s %12s\n", "peak live", FormatBytes(peak));
     ExitCode code = ExitCode::kDone;
     for (const std::string& collector : collectors_) {
       order_.spec.heap.collector = collector;
@@ -43,9 +43,10 @@ class MinHeapCommand : public Command {
                   << "\n  to repeat it: " << failure["command"].get<std::string>() << '\n';
         if (ExitCodeOf(failure) == ExitCode::kFailed) code = ExitCode::kFailed;
       }
-      table += absl::StrFormat("%-28s %s\n", collector, Describe(entry, peak));
+      if (!json_)
+        std::cout << absl::StrFormat("%-28s %s\n", collector, Describe(entry, peak)) << std::flush;
     }
-    std::cout << (json_ ? Dump(result) + "\n" : table);
+    if (json_) std::cout << Dump(result) << '\n';
     return code;
   }
 

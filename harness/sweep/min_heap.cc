@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 
 #include "harness/running/runner.h"
 #include "harness/sweep/plan.h"
@@ -12,10 +13,11 @@ Boundary FindBoundary(size_t guess, size_t limit, const std::function<Fit(size_t
   constexpr int kRepeats = 3;
   Boundary found;
   size_t too_small = 0;
+  std::map<size_t, int> successes;
   // Returns false after a failure, which says nothing of size.
   const auto probe = [&](size_t bytes, int repeats) {
     Fit fit = Fit::kFits;
-    for (int turn = 0; turn < repeats && fit == Fit::kFits; ++turn) fit = attempt(bytes);
+    while (successes[bytes] < repeats && (fit = attempt(bytes)) == Fit::kFits) ++successes[bytes];
     if (fit == Fit::kFits) {
       found.bytes = bytes;
     } else {
@@ -29,7 +31,9 @@ Boundary FindBoundary(size_t guess, size_t limit, const std::function<Fit(size_t
   }
   const auto bisect = [&](int repeats) {
     while (*found.bytes - too_small > std::max<size_t>(*found.bytes / 100, 1)) {
-      if (!probe(too_small + (*found.bytes - too_small) / 2, repeats)) return false;
+      // Below the middle: a run that only just fits is many times slower than one that soon fails.
+      const size_t step = (*found.bytes - too_small) / (found.decided_by_timeout ? 2 : 4);
+      if (!probe(too_small + std::max<size_t>(step, 1), repeats)) return false;
     }
     return true;
   };
