@@ -169,7 +169,8 @@ class Thread {
     // A list that counting keeps refilled may never run dry, so this path polls for itself.
     if (size <= kMaxListedBytes) {
       FreeList& list = free_lists_[contents][size / kGranule];
-      if (list.head != nullptr && record_.requests() == 0) [[likely]] {
+      // In this order, since the head would be loaded again after the atomic load.
+      if (record_.requests() == 0 && list.head != nullptr) [[likely]] {
         ++list.taken;
         return list.Pop(size);
       }
