@@ -86,6 +86,9 @@ void RunCase(RunSpec spec, const std::string& collector, Random random, Lifeline
       .gc_threads = Pick(random, std::array{1U, 2U, 5U}),
       .verify = random.Below(2) == 0,
       .stress = random.Below(3) == 0 ? 0 : expected.allocated_objects / (5 + random.Below(60)) + 1};
+  // Checking megabytes at each of the thousands of collections in a tight heap would pass for a
+  // hang.
+  if (!roomy && factor < 1.5 && expected.peak_live_bytes > 2 * kMiB) spec.heap.verify = false;
   const bool jitter = random.Below(2) == 0;
   if (random.Below(2) == 0) spec.beside = Visit;
   std::cerr << absl::StrFormat(
