@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
@@ -95,7 +96,7 @@ void RegionSpace::ReleaseBlock(uintptr_t block) {
 }
 
 void RegionSpace::BeginSweep() {
-  by_largest_hole_ = {};
+  forgotten_ = std::exchange(by_largest_hole_, {});
   filed_bytes_ = 0;
   totals_ = {};
   ++sweep_;
@@ -141,6 +142,7 @@ bool RegionSpace::SweepSome() {
 }
 
 RegionSpace::Totals RegionSpace::FinishSweep() {
+  forgotten_ = {};
   while (SweepSome()) {
   }
   for (int turn = 0; sweepers_ != 0;) SpinLock::Backoff(turn);

@@ -73,7 +73,7 @@ class RegionSpace {
   void BeginSweep();
   // Files or releases a few more blocks. Returns false when none is left. Any thread may call it.
   bool SweepSome();
-  // Sweeps the rest, and returns the totals of the whole sweep.
+  // Sweeps the rest, and returns the totals of the whole sweep. For the thread that began it.
   Totals FinishSweep();
 
   // The blocks that hold movable objects, in address order.
@@ -87,6 +87,7 @@ class RegionSpace {
     uintptr_t block;
     size_t free_bytes;
   };
+  using Bins = std::array<std::map<size_t, std::vector<Filed>>, 2>;
   // What a block is for, and the sweep that it was taken in or last seen by.
   struct alignas(2) Tag {
     Use use;
@@ -102,7 +103,9 @@ class RegionSpace {
   const LiveMap& live_;
   std::atomic<Tag>* tags_ = arena_.NewSideTable<std::atomic<Tag>>(kBlockBytes);
   SpinLock lock_;
-  std::array<std::map<size_t, std::vector<Filed>>, 2> by_largest_hole_;
+  Bins by_largest_hole_;
+  // Freed by FinishSweep, since that takes time in a large heap and BeginSweep is in a pause.
+  Bins forgotten_;
   std::atomic<size_t> filed_bytes_ = 0;
   uint8_t sweep_ = 0;
   uintptr_t sweep_end_ = 0;
