@@ -11,7 +11,7 @@ namespace gclab::replay {
 namespace {
 
 // Counts of slots are filled in at the end, which takes a seek.
-const std::string& Seekable(const std::string& path) {
+std::string Seekable(const std::string& path) {
   if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
     throw UsageError("cannot write '" + path + "': a trace must go to a regular file");
   }
