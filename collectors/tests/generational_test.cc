@@ -29,7 +29,8 @@ TEST_P(GenerationalTest, NurseriesAreBypassedWhileAllSurvivesAndThenComeBack) {
   Make({.budget_bytes = 3 * kMiB});
   OnThreads(2, [&](Mutator& m, int) {
     const auto kept = m.NewVarray<Field<Cell>>(kKept);
-    for (uint64_t made = 0; Counter("cycles_without_nurseries") == 0; ++made) {
+    // Once at least, since the other thread may have brought the bypass about alone.
+    for (uint64_t made = 0; made == 0 || Counter("cycles_without_nurseries") == 0; ++made) {
       ASSERT_LT(made, 1000U);
       for (uint64_t index = 0; index < kKept; ++index) {
         const auto list = MakeList(m, 5);
