@@ -104,9 +104,8 @@ class RunCommand : public Command {
     const auto ms = [](const Json& value) { return Figures(value.get<double>()) + " ms"; };
     const auto bytes = [&](const char* field) { return FormatBytes(record[field].get<size_t>()); };
     std::cout << absl::StrFormat(
-        "%s under %s, %d thread%s, %s\n", record["variant"].get<std::string>(),
-        record["series"].get<std::string>(), record["threads"].get<int>(),
-        record["threads"] == 1 ? "" : "s",
+        "%s under %s, %s, %s\n", record["variant"].get<std::string>(),
+        record["series"].get<std::string>(), Counted(record["threads"], "thread"),
         record["heap_bytes"] == 0 ? "in a heap that sizes itself" : "in " + bytes("heap_bytes"));
     line("checksum", record["checksum"].get<std::string>() +
                          (record["checksum_checked"] == true ? " (right)" : ""));

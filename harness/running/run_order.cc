@@ -102,8 +102,7 @@ std::string SeriesLabel(const std::string& collector) {
 }
 
 Options ParametersOf(const std::string& workload, const Settings& parameters) {
-  const WorkloadInfo& info = Workloads().Find(workload);
-  return {"workload '" + info.name + "'", info.parameters, parameters};
+  return InputOf({workload, parameters}).parameters;
 }
 
 std::string VariantLabel(const std::string& workload, const Settings& parameters) {
